@@ -1,0 +1,31 @@
+"""The calls of the Python interface."""
+
+from symstat import worker
+from symstat.core import memo
+from symstat.core.errors import NoClosedForm
+from symstat.core.step import Step
+from symstat.core.text import text
+from symstat.derivation import DEFAULT_TIMEOUT, Derivation, Report
+from symstat.sheet import Sheet, entry, questions_of
+
+__all__ = ["Derivation", "Report", "Sheet", "Step", "clear_caches", "derive", "fact_sheet", "text"]
+
+
+def derive(question: str, given: str = "", *, timeout: float | None = DEFAULT_TIMEOUT) -> Derivation:
+    """Derive a quantity, such as "Var[X]", from a model, such as "X ~ Gamma(shape=k, scale=theta)"."""
+    derivation = Derivation(*worker.stream("derive", question, given, timeout=timeout))
+    if not derivation.solved:
+        problem = f"no closed form was found for {text(derivation.question)}"
+        raise NoClosedForm(f"{problem}; this error's .derivation.compile() evaluates it numerically", derivation)
+    return derivation
+
+
+def fact_sheet(given: str, *, timeout: float | None = DEFAULT_TIMEOUT) -> Sheet:
+    """Derive the usual facts about the model's last variable. The time limit is for each of them."""
+    return Sheet(tuple(entry(title, question, given, timeout) for title, question in questions_of(given, timeout)))
+
+
+def clear_caches() -> None:
+    """Forget every model and result, here and in the idle workers."""
+    memo.clear_caches()
+    worker.for_each_idle("clear_caches")

@@ -1,0 +1,316 @@
+"""How an expression behaves toward the end of an interval: its leading term, and so its limit."""
+
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+import sympy as sp
+from sympy import Expr, S
+
+from symstat.calculus.factors import monomials
+from symstat.calculus.gammas import in_gammas
+from symstat.calculus.refine import refine
+from symstat.calculus.tidy import tidy
+from symstat.core.build import INFINITE, NOT_FINITE, apply, depends, raised, separate, substitute
+from symstat.core.errors import Declined
+from symstat.core.facts import Facts
+from symstat.core.nodes import Binder
+from symstat.core.ring import expanded, linear_in
+from symstat.core.signs import ZERO
+from symstat.core.special import Phi, betainc, gammainc
+
+CONTINUOUS = (sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.tanh, sp.asinh, sp.atan, sp.asin, sp.acos)
+CONTINUOUS += (sp.Abs, sp.Max, sp.Min, sp.erf, sp.erfc, sp.erfi, Phi, gammainc, betainc, sp.lowergamma)
+DEEPEST = 12
+
+
+class Wave(IntEnum):
+    NONE = 0
+    SWINGS = 1
+    """It is this large, with both signs, for ever."""
+    BOUNDED = 2
+    """It is at most this large."""
+
+
+@dataclass(frozen=True)
+class Lead:
+    """coefficient * w^power * log(w)^logs * exp(rate), as w grows. A nonzero rate outgrows log(w)."""
+
+    coefficient: Expr = S.One
+    power: Expr = S.Zero
+    logs: Expr = S.Zero
+    rate: Expr = S.Zero
+    wave: Wave = Wave.NONE
+
+
+class Approach:
+    """x tends to `point` from above (`side` 1) or below; w is |x| or 1/|x - point|, whichever grows."""
+
+    def __init__(self, x: Expr, point: Expr, side: int, facts: Facts) -> None:
+        self.x, self.point, self.side, self.facts = x, point, side, facts
+        self.far = point in INFINITE
+        self.w = -side * x if self.far else side / (x - point)
+        self.depth = 0
+
+    def limit(self, expr: Expr) -> Expr:
+        if (value := self.value(expr)) is not None:
+            return value
+        if expr.is_Add:
+            limits = [self._term_limit(term) for term in expr.args]
+            if None not in limits and not (total := sp.Add(*limits)).has(*NOT_FINITE):
+                return total
+        return self._limit_of(self.lead(expr))
+
+    def _term_limit(self, term: Expr) -> Expr | None:
+        try:
+            return self.limit(term)
+        except Declined:
+            return None
+
+    def _limit_of(self, lead: Lead) -> Expr:
+        trend = -1 if lead.coefficient == 0 else self.trend(lead)
+        if trend >= 0 and lead.wave:
+            raise Declined("it oscillates")
+        if trend > 0:
+            return (S.Zero, S.Infinity, S.NegativeInfinity)[self.facts.sign(lead.coefficient)]
+        return S.Zero if trend else lead.coefficient
+
+    def value(self, expr: Expr) -> Expr | None:
+        """The value at the point itself, if `expr` is plainly continuous there."""
+        if not depends(expr, self.x):
+            return expr
+        if self.far or expr == self.x or isinstance(expr, Binder | sp.Piecewise):
+            return self.point if expr == self.x and not self.far else None
+        args = [self.value(arg) for arg in expr.args]
+        if None in args:
+            return None
+        if expr.is_Add or expr.is_Mul:
+            return expr.func(*args)
+        args = [tidy(arg, self.facts) for arg in args]
+        if expr.is_Pow:
+            safe = self.facts.positive(args[1]) or self.facts.nonzero(args[0])
+            return refine(raised(*args), self.facts) if safe else None
+        varying = [new for new, old in zip(args, expr.args, strict=True) if depends(old, self.x)]
+        jumps = isinstance(expr, sp.floor | sp.ceiling | sp.Mod | sp.tan | sp.zeta | sp.atanh | sp.erfinv)
+        if isinstance(expr, CONTINUOUS) or (not jumps and self.facts.positive(*varying)):
+            value = refine(apply(expr.func, *args), self.facts)
+            return None if value.has(*NOT_FINITE) else value
+        return None
+
+    def trend(self, lead: Lead) -> int:
+        """1 if it grows without bound, -1 if it tends to 0, and 0 otherwise."""
+        if lead.rate != 0:
+            return self.facts.sign(self.lead(lead.rate).coefficient)
+        return self.facts.sign(lead.power) or self.facts.sign(lead.logs)
+
+    def shape(self, lead: Lead) -> Expr:
+        """The leading term in x, without its coefficient."""
+        return refine(self.w**lead.power * sp.log(self.w) ** lead.logs * sp.exp(lead.rate), self.facts)
+
+    def lead(self, expr: Expr) -> Lead:
+        if not depends(expr, self.x):
+            return Lead(expr)
+        if (line := linear_in(expr, self.x)) and self.far and self.facts.nonzero(line[1]):
+            return Lead(-self.side * line[1], S.One)
+        if line and not self.far:
+            value = tidy(line[0] + line[1] * self.point, self.facts)
+            return Lead(self.side * line[1], S.NegativeOne) if self.facts.decide(value, ZERO) else Lead(value)
+        if expr.is_Mul:
+            return self._product([self._raw(factor) for factor in expr.args])
+        if (value := self.value(expr)) is not None and self.facts.nonzero(value):
+            return Lead(value)
+        return self._sum(expr) if expr.is_Add else self._product([self._raw(expr)])
+
+    def _raw(self, expr: Expr) -> Lead:
+        """A factor's lead, whose rate may yet cancel against another's or prove to be small."""
+        if expr.is_Add or expr.is_Atom or not depends(expr, self.x):
+            return self.lead(expr)
+        if isinstance(expr, sp.exp):
+            return Lead(rate=expr.args[0])
+        if not expr.is_Pow:
+            return self._function(expr)
+        base, exponent = expr.args
+        if not depends(exponent, self.x):
+            return self._raised(self.lead(base) if base.is_Mul else self._raw(base), exponent)
+        sign = 1 if depends(base, self.x) else self.facts.sign(base)
+        if not sign:
+            return Lead(S.Zero)
+        return Lead(rate=exponent * sp.log(sign * base), wave=Wave.SWINGS if sign < 0 else Wave.NONE)
+
+    def _raised(self, lead: Lead, n: Expr) -> Lead:
+        if (lead.wave or lead.coefficient == 0) and not self.facts.positive(n):
+            raise Declined("it divides by something that keeps vanishing")
+        wave = Wave.BOUNDED if lead.wave and not n.is_odd else lead.wave
+        return Lead(lead.coefficient**n, lead.power * n, lead.logs * n, lead.rate * n, wave)
+
+    def _product(self, leads: list[Lead]) -> Lead:
+        if any(lead.coefficient == 0 for lead in leads):
+            return Lead(S.Zero)
+        rate = self._exponential(sp.Add(*(lead.rate for lead in leads)))
+        leads = [*leads, rate]
+        return Lead(
+            sp.Mul(*(lead.coefficient for lead in leads)),
+            expanded(sp.Add(*(lead.power for lead in leads))),
+            expanded(sp.Add(*(lead.logs for lead in leads))),
+            rate.rate,
+            Wave(min(sum(lead.wave for lead in leads), Wave.BOUNDED)),
+        )
+
+    def _exponential(self, rate: Expr) -> Lead:
+        if (value := self.value(rate)) is not None:
+            return Lead(sp.exp(value))
+        lead = self.lead(rate)
+        trend = -1 if lead.coefficient == 0 or self.facts.decide(lead.coefficient, ZERO) else self.trend(lead)
+        if trend <= 0:
+            bounded = Wave.BOUNDED if lead.wave and not trend else Wave.NONE
+            return Lead(S.One if trend else sp.exp(lead.coefficient), wave=bounded)
+        if lead.wave:
+            raise Declined("an exponent oscillates without bound")
+        if lead.rate != 0 or self.facts.sign(lead.power) or self.facts.sign(lead.logs - 1) > 0:
+            return Lead(rate=rate)
+        if self.facts.sign(lead.logs - 1):
+            raise Declined("a growth between those of logarithms and powers")
+        with self._deeper():
+            rest = self._exponential(rate - lead.coefficient * sp.log(self.w))
+        return replace(rest, power=rest.power + lead.coefficient)
+
+    def _deeper(self) -> "Approach":
+        if self.depth > DEEPEST:
+            raise Declined("the leading terms keep cancelling")
+        return self
+
+    def __enter__(self) -> None:
+        self.depth += 1
+
+    def __exit__(self, *exception: object) -> None:
+        self.depth -= 1
+
+    def _sum(self, expr: Expr) -> Lead:
+        tied: list[tuple[Expr, Lead]] = []
+        for term in expr.args:
+            if (lead := self.lead(term)).coefficient == 0:
+                continue
+            order = self.trend(self._quotient(lead, tied[0][1])) if tied else 1
+            tied = [(term, lead)] if order > 0 else tied if order < 0 else [*tied, (term, lead)]
+        if not tied:
+            return Lead(S.Zero)
+        first = tied[0][1]
+        if len(tied) > 1 and any(lead.wave for _, lead in tied):
+            return replace(first, wave=Wave.BOUNDED)
+        weights = (lead.coefficient * self._quotient(lead, first).coefficient for _, lead in tied)
+        total = tidy(sp.Add(*weights), self.facts) if len(tied) > 1 else first.coefficient
+        if not self.facts.decide(total, ZERO):
+            return replace(first, coefficient=total)
+        with self._deeper():
+            return self.lead(expr - tied[0][0]) if len(tied) == 1 else self._cancelled(expr, [t for t, _ in tied], first)
+
+    def _quotient(self, a: Lead, b: Lead) -> Lead:
+        return self._product([Lead(S.One, a.power - b.power, a.logs - b.logs, a.rate - b.rate)])
+
+    def _cancelled(self, expr: Expr, tied: list[Expr], scale: Lead) -> Lead:
+        """The lead of a sum whose greatest terms cancel."""
+        if self.trend(scale) == 0:
+            return self._vanishing(expr)
+        collected = sp.Add(*(tidy(c, self.facts) * f for f, c in monomials(expr, self.x, self.facts).items()))
+        if collected != expr and self.depth < 3:
+            return self.lead(collected)
+        parts = [tuple(sp.Mul(*side) for side in separate(sp.Mul.make_args(term), self.x)) for term in tied]
+        if all(isinstance(function, sp.log) for _, function in parts):
+            joined = sp.log(sp.Mul(*(function.args[0] ** weight for weight, function in parts)), evaluate=False)
+            return self.lead(expr - sp.Add(*tied) + joined)
+        scale = replace(scale, coefficient=S.One)
+        shape = self.shape(scale)
+        return self._product([scale, self._vanishing(sp.Add(*(term / shape for term in expr.args)))])
+
+    def _vanishing(self, expr: Expr) -> Lead:
+        """The lead of something known to tend to 0, from that of its derivative, as in l'Hopital's rule."""
+        if expr.has(sp.floor, sp.ceiling, sp.Mod) or (derivative := expr.diff(self.x)).has(sp.Derivative):
+            raise Declined("no derivative is known")
+        with self._deeper():
+            slope = self.lead(refine(derivative, self.facts))
+        slope = self._product([slope, Lead(sp.Integer(-self.side), S.Zero if self.far else sp.Integer(-2))])
+        if slope.coefficient == 0:
+            return slope
+        if slope.rate != 0:
+            rate = self.lead(slope.rate.diff(self.x) / self.w.diff(self.x))
+            return self._product([slope, self._raised(rate, S.NegativeOne)])
+        power = expanded(slope.power + 1)
+        if self.facts.decide(power, ZERO):
+            return replace(slope, coefficient=slope.coefficient / (slope.logs + 1), power=power, logs=slope.logs + 1)
+        return replace(slope, coefficient=slope.coefficient / power, power=power)
+
+    def _function(self, expr: Expr) -> Lead:
+        if isinstance(expr, sp.sinh | sp.cosh) or (isinstance(expr, sp.tanh) and self.far):
+            return self.lead(expr.rewrite(sp.exp, deep=False))
+        if isinstance(expr, sp.factorial | sp.binomial | sp.beta) and (gammas := in_gammas(expr, self.facts)) != expr:
+            return self.lead(gammas)
+        if isinstance(expr, sp.tan):
+            return self.lead(sp.sin(*expr.args) / sp.cos(*expr.args))
+        varying = [arg for arg in expr.args if depends(arg, self.x)]
+        if len(varying) != 1 or isinstance(expr, Binder | sp.Piecewise):
+            raise Declined("a function of unknown growth")
+        inner = self.lead(argument := varying[0])
+        if isinstance(expr, sp.Abs):
+            wave = Wave.BOUNDED if inner.wave else Wave.NONE
+            return replace(inner, coefficient=refine(apply(sp.Abs, inner.coefficient), self.facts), wave=wave)
+        if isinstance(expr, sp.log) and not inner.wave and self.trend(inner):
+            return self._logarithm(inner)
+        if inner.wave and self.trend(inner) == 0 and isinstance(expr, CONTINUOUS):
+            return Lead(wave=Wave.BOUNDED)
+        target = self._limit_of(inner)
+        if (known := self._asymptotic(expr, argument, target)) is not None:
+            return known
+        value = tidy(apply(expr.func, *(target if arg == argument else arg for arg in expr.args)), self.facts)
+        if value.has(*NOT_FINITE, sp.AccumBounds) or isinstance(expr, sp.floor | sp.ceiling | sp.Mod | sp.sign):
+            raise Declined("a function of unknown growth")
+        return self._vanishing(expr) if self.facts.decide(value, ZERO) else Lead(value)
+
+    def _logarithm(self, inner: Lead) -> Lead:
+        if inner.rate != 0:
+            return self.lead(inner.rate)
+        if self.facts.sign(inner.power):
+            return Lead(inner.power, logs=S.One)
+        raise Declined("a logarithm of a logarithm")
+
+    def _asymptotic(self, expr: Expr, z: Expr, target: Expr) -> Lead | None:
+        """The classical forms of functions at infinity and at their singularities."""
+        kind, order, large = expr.func, expr.args[0], target in INFINITE
+        if large and kind in (sp.sin, sp.cos):
+            return Lead(wave=Wave.SWINGS)
+        if large and kind is sp.Mod:
+            return Lead(wave=Wave.BOUNDED)
+        if large and kind in (sp.floor, sp.ceiling):
+            return self.lead(z)
+        if target is S.Infinity and kind is sp.gamma and (line := linear_in(z, self.x)) and self.far:
+            slope = -self.side * line[1]
+            rate = slope * self.w * sp.log(self.w) + slope * (sp.log(slope) - 1) * self.w
+            return Lead(sp.sqrt(2 * sp.pi) * slope ** (line[0] - S.Half), line[0] - S.Half, rate=rate)
+        form = None
+        if target is S.Infinity:
+            form = {
+                sp.besseli: sp.exp(z) / sp.sqrt(2 * sp.pi * z),
+                sp.besselk: sp.exp(-z) * sp.sqrt(sp.pi / (2 * z)),
+                sp.expint: sp.exp(-z) / z,
+                sp.uppergamma: z ** (order - 1) * sp.exp(-z),
+                sp.asinh: sp.log(z),
+            }.get(kind)
+        elif target is S.Zero and kind is sp.gamma:
+            form = 1 / z
+        elif target is S.Zero and kind is sp.besseli and self.facts.positive(order + 1):
+            form = (z / 2) ** order / sp.gamma(order + 1)
+        elif target is S.Zero and kind is sp.besselk:
+            order *= self.facts.sign(order)
+            form = -sp.log(z) if order == 0 else sp.gamma(order) * (z / 2) ** -order / 2
+        elif target is S.Zero and kind is sp.expint and order == 1:
+            form = -sp.log(z)
+        return None if form is None else self.lead(form)
+
+
+def end_limits(expr: Expr, x: Expr, lo: Expr, hi: Expr, facts: Facts) -> tuple[Expr, Expr]:
+    """The limits at the two ends of an interval, from inside."""
+    inside = facts.within(x, lo, hi)
+    low, high = (tidy(Approach(x, end, side, inside).limit(expr), facts) for end, side in ((lo, 1), (hi, -1)))
+    return low, high
+
+
+def at(expr: Expr, x: Expr, point: Expr, facts: Facts) -> Expr:
+    return refine(substitute(expr, {x: point}), facts)

@@ -1,0 +1,42 @@
+"""The rules for integrals, in the order in which they are tried."""
+
+from symstat.calculus.integrals import algebraic, beta, gamma, gaussian, primitives, rearranging, waves
+from symstat.calculus.integrals.substitution import reflect, standardise, substitutions
+
+__all__ = ["COSTLY", "DIRECT", "SPLITTING", "substitutions"]
+
+DIRECT = (
+    primitives.short_polynomial,
+    rearranging.odd_symmetry,
+    gamma.gamma_integral,
+    beta.beta_integral,
+    beta.beta_prime_integral,
+    gaussian.complete_the_square,
+    gaussian.gaussian_integral,
+    standardise,
+    reflect,
+    rearranging.in_exponentials,
+    rearranging.unit_steps,
+    primitives.antiderivative,
+    gamma.incomplete_gamma,
+    beta.incomplete_beta,
+    gaussian.gaussian_by_parts,
+    gaussian.gaussian_times_phi,
+    gaussian.parabolic_cylinder,
+    gamma.bessel_k_integral,
+    gamma.schlomilch,
+    gamma.zeta_integral,
+    gamma.bessel_moment,
+    beta.kummer_integral,
+    beta.gauss_integral,
+    beta.digamma_integral,
+    waves.product_to_sum,
+    waves.damped_wave,
+    waves.bessel_i_integral,
+    waves.basset_integral,
+    algebraic.partial_fractions,
+    rearranging.even_symmetry,
+    algebraic.trigonometric_substitution,
+)
+SPLITTING = (rearranging.linearity, rearranging.split_at_zero)
+COSTLY = (rearranging.by_parts, waves.addition_formula)

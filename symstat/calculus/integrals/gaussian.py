@@ -1,0 +1,101 @@
+"""Integrals with a factor exp(-x^2/2), or one that can be made so."""
+
+import sympy as sp
+from sympy import Expr, S, oo
+
+from symstat.calculus.factors import product
+from symstat.calculus.goal import Goal, Rewrite
+from symstat.calculus.integrals.kernel import recognised
+from symstat.calculus.integrals.substitution import change_variable
+from symstat.calculus.tidy import tidy
+from symstat.core.build import gamma
+from symstat.core.nodes import Bracket
+from symstat.core.ring import linear_in, polynomial_in
+from symstat.core.special import Phi
+from symstat.core.step import Message
+
+ROOT_TWO_PI = sp.sqrt(2 * sp.pi)
+HIGHEST_DEGREE = 12
+
+
+def _is_standard(goal: Goal) -> bool:
+    return goal.term.phases == {goal.x**2: -S.Half}
+
+
+def _is_whole(n: Expr) -> bool:
+    return bool(n.is_Integer and n >= 0)
+
+
+def complete_the_square(goal: Goal) -> Rewrite | None:
+    x, term = goal.x, goal.term
+    if not {x**2} <= set(term.phases) <= {x, x**2} or _is_standard(goal):
+        return None
+    a, b = -2 * term.phases[x**2], term.phases.get(x, S.Zero)
+    smooth = all(_is_whole(n) for n in term.powers.values()) and not any(base.has(sp.log) for base in term.powers)
+    if not smooth or not goal.facts.positive(a) or (b == 0 and goal.spans(0, oo) and term.made_of(x, phases=[x**2])):
+        return None
+    centre, spread = tidy(b / a, goal.facts), tidy(1 / sp.sqrt(a), goal.facts)
+    return change_variable(goal, (x - centre) / spread, "zwv", "complete the square and standardise" if b else "standardise")
+
+
+def gaussian_integral(goal: Goal) -> Rewrite | None:
+    """exp(-x^2/2) has the antiderivative sqrt(2*pi)*Phi(x); its even moments are double factorials."""
+    x, n = goal.x, goal.term.power(goal.x)
+    if not (_is_standard(goal) and goal.term.made_of(x, phases=[x**2])):
+        return None
+    if goal.spans(-oo, oo) and n.is_even and n >= 0:
+        key = "Gaussian moment" if n else "Gaussian integral"
+        return recognised(goal, ROOT_TWO_PI * sp.factorial2(n - 1), key, n=n)
+    if n == 0:
+        return recognised(goal, ROOT_TWO_PI * (Phi(goal.hi) - Phi(goal.lo)), "normal distribution function")
+    return None
+
+
+def gaussian_by_parts(goal: Goal) -> Rewrite | None:
+    """x*exp(-x^2/2) is a derivative, so integrating by parts lowers the power of x."""
+    x, term = goal.x, goal.term
+    n = term.power(x)
+    others = {base: k for base, k in term.powers.items() if base != x}
+    if not (_is_standard(goal) and _is_whole(n) and 0 < n <= HIGHEST_DEGREE):
+        return None
+    if not all(base.is_Function and not base.has(sp.log) and _is_whole(k) for base, k in others.items()):
+        return None
+    if not others and (goal.special or (goal.spans(0, oo) and n > 1)):
+        return None
+    u, bell = x ** (n - 1) * product(others), sp.exp(-(x**2) / 2)
+    rest = sp.Add(*(goal.like(part * bell) for part in sp.Add.make_args(u.diff(x))))
+    after = term.constant * (Bracket.over(-u * bell, *goal.node.span) + rest)
+    return Rewrite(after, Message("by parts", u=u, dv=x * bell) if u != 1 else Message("antiderivative"))
+
+
+def gaussian_times_phi(goal: Goal) -> Rewrite | None:
+    """The mean of Phi(a + b*Z) is Phi(a/sqrt(1 + b^2)). Over a half line, with a = 0, it is an angle."""
+    x, term = goal.x, goal.term
+    if not _is_standard(goal) or len(term.powers) != 1:
+        return None
+    ((factor, n),) = term.powers.items()
+    if not isinstance(factor, Phi) or not (line := linear_in(factor.args[0], x)):
+        return None
+    a, b = line
+    if goal.spans(-oo, oo) and n == 1:
+        return recognised(goal, ROOT_TWO_PI * Phi(a / sp.sqrt(1 + b**2)), "mean of Phi", a=a, b=b)
+    if a == 0 and goal.spans(-oo, oo) and n == 2:
+        return recognised(goal, ROOT_TWO_PI * sp.atan(sp.sqrt(1 + 2 * b**2)) / sp.pi, "orthant probability")
+    if a == 0 and goal.spans(0, oo) and n == 1:
+        return recognised(goal, ROOT_TWO_PI * (S.One / 4 + sp.atan(b) / (2 * sp.pi)), "orthant probability")
+    return None
+
+
+def parabolic_cylinder(goal: Goal) -> Rewrite | None:
+    """x^(s - 1)*exp(-a*x^2 + t*x) over (0, oo): the even and odd powers of t each give a Kummer series."""
+    x, term = goal.x, goal.term
+    if not (goal.spans(0, oo) and term.made_of(x, phases=[x, x**2])):
+        return None
+    _, t, a = polynomial_in(term.exponent, x) or (0, 0, 0)
+    s, a = tidy(term.power(x) + 1, goal.facts), -a
+    if not goal.facts.positive(s, a) or (s.is_Integer and s <= HIGHEST_DEGREE):
+        return None
+    z = t**2 / (4 * a)
+    even = gamma(s / 2) * sp.hyper([s / 2], [S.Half], z)
+    odd = t / sp.sqrt(a) * gamma((s + 1) / 2) * sp.hyper([(s + 1) / 2], [3 * S.Half], z)
+    return recognised(goal, (even + odd) / (2 * a ** (s / 2)), "exponential series under the integral", t=t * x)

@@ -1,0 +1,177 @@
+"""Changes of variable."""
+
+from collections.abc import Iterator, Sequence
+
+import sympy as sp
+from sympy import Expr, S, oo
+
+from symstat.calculus.factors import monomials, powers_of
+from symstat.calculus.goal import Goal, Rewrite
+from symstat.calculus.growth import end_limits
+from symstat.calculus.inverse import inverse
+from symstat.calculus.refine import refine
+from symstat.calculus.tidy import size, tidy
+from symstat.core.build import INFINITE, depends, substitute
+from symstat.core.errors import Declined
+from symstat.core.facts import Facts
+from symstat.core.memo import memo
+from symstat.core.nodes import Integral
+from symstat.core.ring import linear_in, polynomial_in
+from symstat.core.signs import ZERO
+from symstat.core.step import Message
+
+ALLOWED_GROWTH = 8
+
+
+@memo
+def _changed(goal: Goal, g: Expr, u: Expr, monotone: bool) -> Expr | None:
+    x, facts, inside = goal.x, goal.facts, goal.inside
+    slope = inside.signs(g.diff(x)) - ZERO
+    if len(slope) != 1 and not monotone:
+        return None
+    way = 1 if monotone else min(slope)
+    try:
+        lo, hi = end_limits(g, x, goal.lo, goal.hi, facts)[::way]
+        old = inverse(g, u, goal.where)
+        new = facts.within(u, lo, hi)
+        old = refine(old, new)
+        body = substitute(goal.node.body, {g: u, x: old}) * way * old.diff(u)
+        return Goal(Integral.over(_clear_roots(refine(body, new), g, u, new), u, lo, hi), facts).normalised()
+    except (Declined, ZeroDivisionError):
+        return None
+
+
+def _clear_roots(body: Expr, g: Expr, u: Expr, facts: Facts) -> Expr:
+    """After u = asin(...), atan(...) or asinh(...), Pythagoras turns the quadratic into a square."""
+    squares = {
+        sp.asin: {1 - sp.sin(u) ** 2: sp.cos(u) ** 2},
+        sp.acos: {1 - sp.cos(u) ** 2: sp.sin(u) ** 2},
+        sp.atan: {1 + sp.tan(u) ** 2: sp.cos(u) ** -2, sp.tan(u): sp.sin(u) / sp.cos(u)},
+        sp.asinh: {1 + sp.sinh(u) ** 2: sp.cosh(u) ** 2},
+    }.get(g.func)
+    if squares is None:
+        return body
+    powers = dict(powers_of(body, facts, True))
+    wave = sp.sin(u) if g.func is sp.asin else sp.cos(u)
+    if g.func in (sp.asin, sp.acos) and (1 - wave) in powers and (1 + wave) in powers:
+        shared = min(powers[1 - wave], powers[1 + wave], key=sp.default_sort_key)
+        powers[1 - wave], powers[1 + wave], powers[1 - wave**2] = powers[1 - wave] - shared, powers[1 + wave] - shared, shared
+    return refine(sp.Mul(*(substitute(base, squares) ** n for base, n in powers.items())), facts)
+
+
+def change_variable(
+    goal: Goal, g: Expr, names: Sequence[str], key: str = "substitute", monotone: bool = False
+) -> Rewrite | None:
+    """Substitute u = g(x). With `monotone`, g is known to increase."""
+    u = goal.facts.fresh(names, goal.node)
+    after = _changed(goal, g, u, monotone)
+    return None if after is None else Rewrite(after, Message(key, u=u, g=g))
+
+
+def _awkward_forms(body: Expr, x: Expr) -> list[Expr]:
+    """The linear functions of x inside the factors that are not polynomials."""
+    factors = (factor for factor in sp.Mul.make_args(body) if not polynomial_in(factor, x))
+    return list(dict.fromkeys(form for factor in factors for form in linear_forms(factor, x)))
+
+
+def centre_of(body: Expr, x: Expr, facts: Facts) -> Expr | None:
+    """The c, if x appears only as x - c, apart from in a polynomial factor."""
+    lines = [linear_in(form, x) for form in _awkward_forms(body, x)]
+    centres = {tidy(-line[0] / line[1], facts) for line in lines if line}
+    if len(centres) != 1 or centres == {0} or not all(line and facts.nonzero(line[1]) for line in lines):
+        return None
+    bare = any(linear_in(base, x) and not n.is_Integer for base, n in (f.as_base_exp() for f in sp.Mul.make_args(body)))
+    return None if bare and not body.has(sp.exp) else centres.pop()
+
+
+def standardise(goal: Goal) -> Rewrite | None:
+    x = goal.x
+    if (centre := centre_of(goal.node.body, x, goal.facts)) is None:
+        return None
+    slope = _awkward_forms(goal.node.body, x)[0].diff(x)
+    scale = slope if goal.facts.positive(slope) else -slope if goal.facts.positive(-slope) else S.One
+    return change_variable(goal, tidy(scale * (x - centre), goal.facts), "zwv", "standardise")
+
+
+def linear_forms(expr: Expr, x: Expr) -> Iterator[Expr]:
+    """The largest parts that are linear in x."""
+    if depends(expr, x):
+        if isinstance(expr, Expr) and linear_in(expr, x):
+            yield expr
+        else:
+            for arg in expr.args:
+                yield from linear_forms(arg, x)
+
+
+def reflect(goal: Goal) -> Rewrite | None:
+    if not goal.spans(-oo, 0):
+        return None
+    return change_variable(goal, -goal.x, "uvw")
+
+
+def substitutions(goal: Goal) -> Iterator[Rewrite]:
+    """Each promising substitution that leaves the integrand not much longer."""
+    for g in _candidates_of(goal):
+        rewrite = change_variable(goal, g, "uvwy")
+        if rewrite and all(size(i.body) <= size(goal.node.body) + ALLOWED_GROWTH for i in rewrite.after.atoms(Integral)):
+            yield rewrite
+
+
+@memo
+def _candidates_of(goal: Goal) -> list[Expr]:
+    found = (tidy(g, goal.inside) for g in _candidates(goal))
+    return [g for g in dict.fromkeys(found) if g != goal.x and depends(g, goal.x)]
+
+
+def _candidates(goal: Goal) -> Iterator[Expr]:
+    x, term = goal.x, goal.term
+
+    def positive(g: Expr) -> Expr:
+        return -g if goal.inside.nonnegative(-g) else g
+
+    def rescaled(scale: Expr, g: Expr) -> Expr:
+        return positive(scale * g if len(goal.facts.signs(scale)) == 1 else g)
+
+    functions = [f for f in sorted(goal.node.body.atoms(sp.Function), key=size) if depends(f, x)]
+    logs = [f for f in functions if isinstance(f, sp.log)]
+    inner = [base for base, n in term.powers.items() if base.is_Add and not (n.is_Integer and n > 0)]
+    inner += [log.args[0] for log in logs if log.args[0].is_Add]
+    for phase, coefficient in term.phases.items():
+        if phase != x:
+            yield from (f for f in logs if phase.has(f))
+            yield rescaled(coefficient, phase)
+    for base in inner:
+        parts = dict(monomials(base, x, goal.inside))
+        if len(parts) == 2 and (unit := parts.pop(S.One, None)) is not None:
+            ((g, coefficient),) = parts.items()
+            if g == x and goal.lo not in INFINITE and goal.hi not in INFINITE and len(inner) == 1 and not term.phases:
+                yield positive(base / unit) if goal.facts.nonzero(unit) else base
+            yield rescaled(coefficient / unit, g) if goal.facts.nonzero(unit) else g
+    yield from _affine(goal, inner)
+    yield from inner
+    yield from map(positive, logs)
+    for function in functions:
+        yield function
+        if isinstance(function, sp.sin | sp.cos):
+            yield (sp.cos if isinstance(function, sp.sin) else sp.sin)(function.args[0])
+        if not isinstance(function, sp.exp | sp.log):
+            yield function.args[-1]
+    if x in term.powers and not term.powers[x].is_Integer:
+        yield x ** (term.powers[x] + 1 if not term.powers[x].is_Rational else sp.Rational(1, term.powers[x].q))
+    if goal.hi is oo and goal.facts.nonnegative(goal.lo) and inner:
+        yield x / (1 + x) if goal.lo == 0 else goal.lo / x
+
+
+def _affine(goal: Goal, bases: list[Expr]) -> Iterator[Expr]:
+    """Maps onto (0, 1): of the span between two zeros of the integrand, or of the interval itself."""
+    x = goal.x
+    lines = (linear_in(factor, x) for base in (x, *bases) for factor in powers_of(base, goal.inside))
+    roots = [tidy(-line[0] / line[1], goal.facts) for line in lines if line and goal.facts.nonzero(line[1])]
+    below = [root for root in reversed(roots) if goal.facts.at_most(root, goal.lo)]
+    above = [root for root in reversed(roots) if goal.facts.at_most(goal.hi, root)]
+    if below and above:
+        yield (x - below[0]) / (above[0] - below[0])
+    if goal.lo not in INFINITE and goal.hi not in INFINITE:
+        yield (x - goal.lo) / (goal.hi - goal.lo)
+    elif goal.lo not in INFINITE or goal.hi not in INFINITE:
+        yield x - goal.lo if goal.hi is oo else goal.hi - x

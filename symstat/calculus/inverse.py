@@ -1,0 +1,176 @@
+"""Solving f(x) = y on an interval where f is monotone and y is one of its values."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import sympy as sp
+from sympy import Expr, S
+
+from symstat.calculus.factors import monomials, powers_of, ring_of
+from symstat.calculus.growth import at
+from symstat.calculus.tidy import tidy
+from symstat.core.build import INFINITE, apply, depends, raised, separate
+from symstat.core.errors import Declined
+from symstat.core.facts import Facts
+from symstat.core.ring import linear_in
+from symstat.core.signs import ZERO
+from symstat.core.special import Phi, Phiinv, betainc, betaincinv, gammainc, gammaincinv
+from symstat.core.step import Message
+
+PAIRS = [(sp.exp, sp.log), (Phi, Phiinv), (sp.erf, sp.erfinv), (sp.sinh, sp.asinh), (sp.tanh, sp.atanh)]
+INVERSES: dict[type, Callable[..., Expr]] = {
+    **dict(PAIRS),
+    **{inverse: function for function, inverse in PAIRS},
+    sp.atan: sp.tan,
+    sp.asin: sp.sin,
+    sp.acos: sp.cos,
+    sp.erfc: lambda y: sp.erfinv(1 - y),
+    gammainc: gammaincinv,
+    betainc: betaincinv,
+    sp.lowergamma: lambda a, y: gammaincinv(a, y / sp.gamma(a)),
+    sp.uppergamma: lambda a, y: gammaincinv(a, 1 - y / sp.gamma(a)),
+}
+TURNS = (0, 1, -1, 2, -2, 3, -3, 4, -4)
+
+Stage = tuple[Expr, Expr, Message]
+
+
+@dataclass(frozen=True)
+class Interval:
+    x: Expr
+    lo: Expr
+    hi: Expr
+    facts: Facts
+
+    @property
+    def inside(self) -> Facts:
+        return self.facts.within(self.x, self.lo, self.hi)
+
+    @property
+    def middle(self) -> Expr:
+        if self.lo in INFINITE:
+            return S.Zero if self.hi in INFINITE else self.hi - 1
+        return self.lo + 1 if self.hi in INFINITE else (self.lo + self.hi) / 2
+
+    def sign(self, expr: Expr) -> int:
+        """The sign of something that is known not to change sign here."""
+        signs = self.inside.signs(expr) - ZERO
+        if len(signs) == 1:
+            return min(signs)
+        return self.facts.sign(tidy(at(expr, self.x, self.middle, self.facts), self.facts))
+
+
+def inverse(f: Expr, y: Expr, where: Interval) -> Expr:
+    *_, (_, solution, _) = (f, y, None), *stages(f, y, where)
+    return solution
+
+
+def stages(left: Expr, right: Expr, where: Interval) -> Iterator[Stage]:
+    """Equivalent equations, each with a layer fewer around x. The last is x = solution."""
+    for _ in range(30):
+        if left == where.x:
+            return
+        left, right, message = _peel(left, right, where)
+        yield left, right, message
+    raise Declined("the equation does not unwind")
+
+
+def _peel(left: Expr, right: Expr, where: Interval) -> Stage:
+    x = where.x
+    constant, varying = separate(left.args, x)
+    if (left.is_Add or left.is_Mul) and constant:
+        moved = left.func(*constant)
+        return left.func(*varying), right - moved if left.is_Add else right / moved, Message("rearrange")
+    if len(varying) != 1:
+        return _as_polynomial(left, right, where) or _as_lambert(left, right, where)
+    (inner,) = varying
+    if left.is_Pow and inner == left.exp:
+        return inner, sp.log(right) / sp.log(left.base), Message("take logarithms")
+    if left.is_Pow:
+        return inner, _root(inner, left.exp, right, where), Message("rearrange" if left.exp == -1 else "take the root")
+    if isinstance(left, sp.sin | sp.cos | sp.tan):
+        return inner, _angle(left, right, where), Message("invert")
+    if isinstance(left, sp.Abs | sp.cosh):
+        return inner, where.sign(inner) * (right if left.func is sp.Abs else sp.acosh(right)), Message("invert")
+    if left.func not in INVERSES or inner != left.args[-1] or not where.facts.positive(*constant):
+        raise Declined("a function with no known inverse")
+    key = {sp.exp: "take logarithms", sp.log: "exponentiate"}.get(left.func, "invert")
+    return inner, INVERSES[left.func](*constant, right), Message(key)
+
+
+def _root(base: Expr, n: Expr, power: Expr, where: Interval) -> Expr:
+    if n == -1 or where.inside.nonnegative(base) or not where.facts.integer(n):
+        return raised(power, 1 / n)
+    if n.is_even:
+        return where.sign(base) * raised(power, 1 / n)
+    if not n.is_odd:
+        raise Declined("a power of unknown parity")
+    if where.inside.nonnegative(-base):
+        return -raised(-power, 1 / n)
+    return sp.sign(power) * apply(sp.Abs, power) ** (1 / n)
+
+
+def _angle(wave: Expr, value: Expr, where: Interval) -> Expr:
+    """The branch of the inverse is that of the half turn in which the angle stays."""
+    angle = wave.args[0]
+    for n in TURNS:
+        start = n * sp.pi - (0 if wave.func is sp.cos else sp.pi / 2)
+        if where.inside.nonnegative(angle - start, start + sp.pi - angle):
+            if wave.func is sp.tan:
+                return n * sp.pi + sp.atan(value)
+            return n * sp.pi + (sp.acos if wave.func is sp.cos else sp.asin)(S.NegativeOne**n * value)
+    raise Declined("an angle that is not within one half turn")
+
+
+def _as_polynomial(left: Expr, right: Expr, where: Interval) -> Stage | None:
+    """An equation that is linear, quadratic or a perfect power in one function g of x."""
+    x, facts = where.x, where.facts
+    ring = ring_of(left, where.inside)
+    top, bottom = ring.fraction(left)
+    used = [i for i, pair in enumerate(ring.generators) if depends(sp.Tuple(*pair), x)]
+    used = [i for i in used if top.degrees()[i] > 0 or bottom.degrees()[i] > 0]
+    if len(used) != 1:
+        return None
+    (index,) = used
+    g = ring.expression(ring.context.gen(index))
+    above, below = ([*map(ring.expression, ring.coefficients(part, index))] for part in (top, bottom))
+    degree = max(len(above), len(below)) - 1
+    above, below = (part + [S.Zero] * (degree + 1 - len(part)) for part in (above, below))
+    terms = [tidy(a - right * b, facts) for a, b in zip(above, below, strict=True)]
+    if below[degree] == 0 and degree > 1 and facts.decide(terms[degree], ZERO):
+        raise Declined("the leading coefficient vanishes")
+    if degree == 1:
+        return g, -terms[0] / terms[1], Message("rearrange")
+    if bottom.degrees()[index] <= 0:
+        shifted = g + tidy(above[-2] / (degree * above[-1]), facts)
+        rest = tidy(left - above[-1] / below[0] * shifted**degree, where.inside)
+        if not depends(rest, x):
+            key = "complete the square" if degree == 2 else "rearrange"
+            return shifted**degree, (right - rest) * below[0] / above[-1], Message(key)
+    if degree != 2:
+        return None
+    way = where.sign(left.diff(x) / g.diff(x)) * where.sign(ring.expression(bottom))
+    c, b, a = terms
+    root = sp.sqrt(tidy(b**2 - 4 * a * c, facts))
+    if facts.nonzero(a):
+        return g, (way * root - b) / (2 * a), Message("quadratic formula")
+    if facts.nonzero(c):
+        return g, -2 * c / (way * root + b), Message("quadratic formula")
+    raise Declined("a quadratic whose degree may drop")
+
+
+def _as_lambert(left: Expr, right: Expr, where: Interval) -> Stage:
+    """(a + b*x)*exp(c*x) = y, or b*x + a*exp(c*x) = y, by Lambert's W."""
+    x, terms = where.x, monomials(left, where.x, where.inside)
+    growing = next((key for key in terms if isinstance(key, sp.exp)), None) or sp.exp(powers_of(left, where.inside).get(S.Exp1, 0))
+    line = linear_in(growing.args[0], x) if isinstance(growing, sp.exp) else None
+    if line and line[0] == 0:
+        c, a, right = line[1], terms.get(growing, S.Zero), right - terms.get(S.One, S.Zero)
+        if set(terms) <= {S.One, growing, x * growing} and where.facts.nonzero(b := terms[x * growing]):
+            w = c * x + c * a / b
+            branch = 0 if where.inside.nonnegative(w + 1) else -1 if where.inside.nonnegative(-w - 1) else None
+            if branch is not None:
+                return w, sp.LambertW(c * right * sp.exp(c * a / b) / b, branch), Message("Lambert")
+        elif set(terms) - {S.One} == {x, growing} and where.facts.positive(a * c / (b := terms[x])):
+            return x, right / b - sp.LambertW(a * c / b * sp.exp(c * right / b)) / c, Message("Lambert")
+    raise Declined("an equation with no closed solution")

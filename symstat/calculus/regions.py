@@ -1,0 +1,167 @@
+"""Where a condition holds, and the pieces on which a formula with corners is smooth."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import sympy as sp
+from sympy import Basic, Expr, S
+from sympy.core.relational import Relational
+
+from symstat.calculus.growth import at
+from symstat.calculus.inverse import Interval
+from symstat.calculus.refine import OPAQUE, refine
+from symstat.calculus.tidy import tidy
+from symstat.calculus.zeros import cut, zeros
+from symstat.core.build import INFINITE, apply, depends, relation, substitute, whole
+from symstat.core.facts import Facts, fact_of
+from symstat.core.ring import linear_in
+from symstat.core.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Signs, times
+
+CORNERS = (sp.Piecewise, sp.Abs, sp.sign, sp.Max, sp.Min)
+MOST_LISTED = 5000
+
+
+@dataclass(frozen=True)
+class Integers(Interval):
+    """The integers from `lo` to `hi`, both included."""
+
+    @property
+    def inside(self) -> Facts:
+        return self.facts.among(self.x, self.lo, self.hi)
+
+    def listed(self, most: int = MOST_LISTED) -> list[Expr] | None:
+        count = self.hi - self.lo + 1
+        return [self.lo + i for i in range(count)] if count.is_Integer and count <= most else None
+
+
+def negation(condition: Basic) -> Basic:
+    if isinstance(condition, Relational):
+        return condition.negated
+    if isinstance(condition, sp.And | sp.Or):
+        return (sp.Or if isinstance(condition, sp.And) else sp.And)(*map(negation, condition.args))
+    return sp.Not(condition)
+
+
+def where_true(condition: Basic, where: Interval) -> list[Interval]:
+    """Disjoint ranges. On the real line, single points are ignored."""
+    if not depends(condition, where.x):
+        return [where] if where.facts.settle(condition) else []
+    if isinstance(condition, sp.And):
+        found = [where]
+        for part in condition.args:
+            found = [inner for outer in found for inner in where_true(part, outer)]
+        return found
+    if isinstance(condition, sp.Or):
+        first, others = condition.args[0], sp.Or(*condition.args[1:])
+        rest = [inner for outer in where_true(negation(first), where) for inner in where_true(others, outer)]
+        return _joined(where_true(first, where) + rest)
+    expr, signs = fact_of(condition)
+    if isinstance(where, Integers) and not linear_in(expr, where.x) and condition.free_symbols == {where.x}:
+        listed = where.listed()
+        if listed is not None and where.lo.is_Integer:
+            holds = (k for k in listed if where.facts.settle(substitute(condition, {where.x: k})))
+            return _joined([replace(where, lo=k, hi=k) for k in holds])
+    return _joined([found for form, piece in pieces(expr, where) for found in _with_sign(form, signs, piece)])
+
+
+def _joined(ranges: list[Interval]) -> list[Interval]:
+    found: list[Interval] = []
+    for new in ranges:
+        gap = int(isinstance(new, Integers))
+        for old in found[-4:]:
+            if old.hi + gap == new.lo or new.hi + gap == old.lo:
+                found.remove(old)
+                new = replace(old, hi=new.hi) if old.hi + gap == new.lo else replace(new, hi=old.hi)
+        found.append(new)
+    return found
+
+
+def _with_sign(expr: Expr, signs: Signs, where: Interval) -> list[Interval]:
+    if not depends(expr, where.x):
+        return [where] if where.facts.decide(expr, signs) else []
+    known = where.inside.signs(expr)
+    if known <= signs or not known & signs:
+        return [where] if known <= signs else []
+    if isinstance(where, Integers):
+        return list(_integers_with_sign(expr, signs, where))
+    return [cell for cell in cut(where, zeros(expr, where)) if cell.sign(expr) in signs]
+
+
+def _integers_with_sign(expr: Expr, signs: Signs, where: Integers) -> Iterator[Interval]:
+    facts, k = where.facts, where.x
+    if (line := linear_in(expr, k)) and (way := facts.sign(line[1])):
+        yield from _beside(tidy(-line[0] / line[1], facts), times(signs, frozenset({way})), where)
+        return
+    line_ = Interval(k, where.lo, where.hi, facts)
+    cells = cut(line_, zeros(expr, line_)) if facts.less(where.lo, where.hi) else []
+    for cell in cells:
+        if cell.sign(expr) in signs:
+            for above in _beside(cell.lo, POSITIVE, where):
+                yield from _beside(cell.hi, NEGATIVE, above)
+    for edge in (where.lo, *(cell.hi for cell in cells)):
+        if edge not in INFINITE and facts.decide(tidy(at(expr, k, edge, facts), facts), signs):
+            yield from _beside(edge, ZERO, where)
+
+
+def _beside(point: Expr, sides: Signs, where: Interval) -> Iterator[Interval]:
+    """The integers k for which the sign of k - point is one of `sides`."""
+    facts = where.facts
+    if point in INFINITE:
+        yield where
+    elif sides == NONZERO:
+        yield from (*_beside(point, NEGATIVE, where), *_beside(point, POSITIVE, where))
+    elif sides == ZERO:
+        if not facts.less(point, where.lo) and not facts.less(where.hi, point) and facts.settle(whole(point)):
+            yield replace(where, lo=point, hi=point)
+    else:
+        way, slack = (1 if 1 in sides else -1), (NONNEGATIVE if 0 in sides else POSITIVE)
+        near, far = (where.lo, where.hi)[::way]
+        if far in INFINITE or facts.decide(way * (far - point), slack):
+            if near in INFINITE or not facts.decide(way * (near - point), slack):
+                rounding = sp.floor if (way > 0) != (0 in sides) else sp.ceiling
+                near = refine(apply(rounding, point), facts) + (0 if 0 in sides else way)
+            yield replace(where, lo=near) if way > 0 else replace(where, hi=near)
+
+
+def pieces(expr: Expr, where: Interval) -> list[tuple[Expr, Interval]]:
+    """Disjoint ranges that cover `where`, each with a formula that has no cases or corners there."""
+    expr = refine(expr, where.inside)
+    corner = _corner(expr, where.x)
+    if corner is None:
+        return [(expr, where)]
+    condition, if_true, if_false = _branches(corner)
+    return [
+        piece
+        for test, value in ((condition, if_true), (negation(condition), if_false))
+        for part in where_true(test, where)
+        for piece in pieces(substitute(expr, {corner: value}), part)
+    ]
+
+
+def _corner(expr: Basic, x: Expr) -> Expr | None:
+    if isinstance(expr, sp.Piecewise) or (isinstance(expr, CORNERS) and depends(expr, x)):
+        return expr
+    inner = () if isinstance(expr, OPAQUE) else (_corner(arg, x) for arg in expr.args)
+    return next((found for found in inner if found is not None), None)
+
+
+def _branches(corner: Expr) -> tuple[Basic, Expr, Expr]:
+    first, *rest = corner.args
+    if isinstance(corner, sp.Piecewise):
+        return first.cond, first.expr, sp.Piecewise(*rest, evaluate=False) if rest else S.NaN
+    if isinstance(corner, sp.Abs):
+        return relation(sp.Lt, first, 0), -first, first
+    if isinstance(corner, sp.sign):
+        positive = sp.Piecewise((1, relation(sp.Gt, first, 0)), (0, True), evaluate=False)
+        return relation(sp.Lt, first, 0), S.NegativeOne, positive
+    other = apply(corner.func, *rest) if len(rest) > 1 else rest[0]
+    return relation(sp.Ge if isinstance(corner, sp.Max) else sp.Le, first, other), first, other
+
+
+def chosen(expr: Basic, facts: Facts) -> Basic:
+    """With each formula in cases replaced by the case that applies."""
+    if isinstance(expr, sp.Piecewise):
+        return next((chosen(value, facts) for value, case in expr.args if facts.settle(case)), S.NaN)
+    if isinstance(expr, OPAQUE) or not expr.has(sp.Piecewise):
+        return facts.reduce(expr)
+    return apply(expr.func, *(chosen(arg, facts) for arg in expr.args))

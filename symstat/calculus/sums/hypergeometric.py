@@ -1,0 +1,227 @@
+"""Series whose terms are products of factorials: shift the index to 0, and recognise what is left."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import sympy as sp
+from sympy import Expr, S, oo
+
+from symstat.calculus.factors import product
+from symstat.calculus.gammas import aligned
+from symstat.calculus.goal import Goal, Rewrite
+from symstat.calculus.sums.elementary import converges
+from symstat.calculus.sums.summand import Summand, factorial, summand_of
+from symstat.calculus.tidy import tidy
+from symstat.core.build import gamma, raised, substitute
+from symstat.core.nodes import Sum
+from symstat.core.ring import expanded, polynomial_in
+from symstat.core.special import betainc, gammainc
+from symstat.core.step import Message
+
+HIGHEST_DEGREE = 12
+
+
+@dataclass(frozen=True)
+class Shape:
+    """z^j/j! times gamma functions of j + c (`above`, `below`) and of c - j (`down_...`), for j >= 0."""
+
+    j: Expr
+    z: Expr
+    above: list[Expr]
+    below: list[Expr]
+    down_above: list[Expr]
+    down_below: list[Expr]
+
+    @property
+    def counts(self) -> tuple[int, ...]:
+        return tuple(map(len, (self.above, self.below, self.down_above, self.down_below)))
+
+
+@dataclass(frozen=True)
+class Series:
+    """The shape's terms are `scale` times `term`, whose sum up to `end` is `total`."""
+
+    message: Message
+    term: Expr
+    total: Expr
+    scale: Expr = S.One
+    end: Expr = oo
+    share: Callable[[Expr], Expr] | None = None
+    """The part of the total that comes from an index of at least this."""
+
+
+def _choose(n: Expr, k: Expr) -> Expr:
+    return sp.binomial(expanded(n), expanded(k), evaluate=False)
+
+
+def _exponential(s: Shape, goal: Goal) -> Series | None:
+    share = (lambda m: gammainc(m, s.z)) if goal.facts.positive(s.z) else None
+    return Series(Message("exponential series", z=s.z), s.z**s.j / sp.factorial(s.j), sp.exp(s.z), share=share)
+
+
+def _binomial(s: Shape, goal: Goal) -> Series | None:
+    m, (a, b) = s.down_below[0] - 1, sp.fraction(s.z)
+    if not goal.facts.integer(m):
+        return None
+    if s.z.is_Rational and s.z > 0 and s.z != 1:
+        a, b = a / (a + b), b / (a + b)
+    total = tidy(a + b, goal.facts)
+    share = (lambda low: betainc(low, m - low + 1, tidy(a / total, goal.facts))) if goal.facts.positive(s.z) else None
+    term = _choose(m, s.j) * a**s.j * b ** (m - s.j)
+    return Series(Message("binomial theorem", m=m, a=a, b=b), term, raised(total, m), raised(b, -m) / factorial(m), m, share)
+
+
+def _negative_binomial(s: Shape, goal: Goal) -> Series | None:
+    (r,), z = s.above, s.z
+    if not (goal.facts.positive(r) and converges(z, goal)):
+        return None
+    share = (lambda low: betainc(low, r, z)) if goal.facts.positive(z) else None
+    weight = sp.rf(s.j + 1, r - 1) / factorial(r - 1) if r.is_Integer and r < 5 else _choose(s.j + r - 1, s.j)
+    return Series(Message("negative binomial series", r=r, z=z), weight * z**s.j, raised(1 - z, -r), gamma(r), oo, share)
+
+
+def _vandermonde(s: Shape, goal: Goal) -> Series | None:
+    (c,), (g, n) = s.below, sorted((size - 1 for size in s.down_below), key=goal.facts.integer)
+    h = expanded(n + c - 1)
+    if s.z != 1 or not goal.facts.integer(n) or not goal.facts.positive(h + 1):
+        return None
+    total = factorial(g + h) / factorial(n) / factorial(g + h - n)
+    term, scale = _choose(g, s.j) * _choose(h, n - s.j), 1 / (factorial(g) * factorial(h))
+    return Series(Message("Vandermonde", g=g, h=h, n=n), term, total, scale, n)
+
+
+def _rising_vandermonde(s: Shape, goal: Goal) -> Series | None:
+    (a,), n = s.above, s.down_below[0] - 1
+    b = expanded(s.down_above[0] - n)
+    if s.z != 1 or not goal.facts.integer(n) or not goal.facts.positive(a, b):
+        return None
+    term = _choose(n, s.j) * sp.beta(s.j + a, n - s.j + b, evaluate=False)
+    total, scale = gamma(a) * gamma(b) / gamma(a + b), gamma(expanded(n + a + b)) / factorial(n)
+    return Series(Message("beta binomial sum", a=a, b=b), term, total, scale, n)
+
+
+def _gauss(s: Shape, goal: Goal) -> Series | None:
+    (a, b), (c,) = s.above, s.below
+    if s.z != 1 or not goal.facts.positive(a, b, c - a - b):
+        return None
+    term = gamma(s.j + a) * gamma(s.j + b) / gamma(s.j + c) / factorial(s.j)
+    total = gamma(a) * gamma(b) * gamma(expanded(c - a - b)) / gamma(expanded(c - a)) / gamma(expanded(c - b))
+    return Series(Message("Gauss sum", a=a, b=b, c=c), term, total)
+
+
+def _bessel(s: Shape, goal: Goal) -> Series | None:
+    order, root = s.below[0] - 1, tidy(2 * sp.sqrt(s.z), goal.facts)
+    if not goal.facts.positive(s.z, order + 1):
+        return None
+    term = s.z**s.j / (sp.factorial(s.j) * factorial(s.j + order))
+    if order in (-S.Half, S.Half):
+        total = (sp.cosh(root) if order < 0 else 2 * sp.sinh(root) / root) / sp.sqrt(sp.pi)
+        return Series(Message("hyperbolic series", z=root), term, total)
+    return Series(Message("Bessel series", n=order), term, sp.besseli(order, root) / s.z ** (order / 2))
+
+
+def _general(s: Shape, goal: Goal) -> Series | None:
+    inside = len(s.above) <= len(s.below) or (len(s.above) == len(s.below) + 1 and converges(s.z, goal))
+    if s.down_above or s.down_below or not inside or not goal.facts.positive(*s.above, *s.below):
+        return None
+    term, first = (sp.Mul(*(gamma(j + a) for a in s.above)) / sp.Mul(*(gamma(j + b) for b in s.below)) for j in (s.j, 0))
+    return Series(Message("hypergeometric series"), term * s.z**s.j / factorial(s.j), first * sp.hyper(s.above, s.below, s.z))
+
+
+KNOWN = {
+    (0, 0, 0, 0): _exponential,
+    (0, 0, 0, 1): _binomial,
+    (1, 0, 0, 0): _negative_binomial,
+    (0, 1, 0, 2): _vandermonde,
+    (1, 0, 1, 1): _rising_vandermonde,
+    (2, 1, 0, 0): _gauss,
+    (0, 1, 0, 0): _bessel,
+}
+
+
+def natural_range(term: Summand, goal: Goal) -> tuple[Expr | None, Expr]:
+    """Where the factorials below let the terms begin and end."""
+    starts = [1 - c for c in term.rising(term.below) if goal.facts.integer(c)]
+    ends = [c - 1 for c in term.falling(term.below) if goal.facts.integer(c)]
+    lows = goal.lo.args if isinstance(goal.lo, sp.Max) else (goal.lo,)
+    near = [start for start in starts if any((start - low).is_Integer for low in lows)] or starts
+    start = max(near, key=lambda start: (start.is_Integer, start.as_coeff_Add()[0]), default=None)
+    return start, min(ends, key=lambda end: (not end.is_Integer, end.as_coeff_Add()[0]), default=oo)
+
+
+def _seeded(goal: Goal) -> Summand:
+    """A summand with no factorial to start it is given one, above and below."""
+    term = summand_of(goal)
+    if natural_range(term, goal)[0] is not None or goal.lo is -oo:
+        return term
+    seed = (goal.x - goal.lo + 1,)
+    return replace(term, above=term.above + seed, below=term.below + seed)
+
+
+def _reaches(limit: Expr, edges: list[Expr], way: int, goal: Goal) -> bool:
+    """Whether the terms beyond a limit all vanish."""
+    parts = limit.args if isinstance(limit, sp.Min if way > 0 else sp.Max) else (limit,)
+    return all(part is oo or any(goal.facts.nonnegative(way * (part - edge)) for edge in edges) for part in parts)
+
+
+def known_series(goal: Goal) -> Rewrite | None:
+    return _recognise(goal, lambda shape: KNOWN[shape.counts](shape, goal) if shape.counts in KNOWN else None)
+
+
+def general_series(goal: Goal) -> Rewrite | None:
+    return _recognise(goal, lambda shape: _general(shape, goal)) if goal.hi is oo else None
+
+
+def _recognise(goal: Goal, identify: Callable[[Shape], Series | None]) -> Rewrite | None:
+    k, facts = goal.x, goal.facts
+    term = _seeded(goal).absorbed()
+    start, end = natural_range(term, goal)
+    if term.others or start is None:
+        return None
+    if end is not oo and facts.positive(start - end):
+        return Rewrite(S.Zero, Message("no terms"))
+    j = k if start == 0 else facts.fresh("jil", goal.node)
+    above, below = ([expanded(c + start) for c in term.rising(side)] for side in (term.above, term.below))
+    down = ([expanded(c - start) for c in term.falling(side)] for side in (term.above, term.below))
+    below.remove(S.One)
+    if not (series := identify(Shape(j, term.z, above, below, *down))):
+        return None
+    from_start = _reaches(goal.lo, [1 - c for c in term.rising(term.below) if facts.integer(c)], -1, goal)
+    to_end = _reaches(goal.hi, [c - 1 for c in term.falling(term.below) if facts.integer(c)], 1, goal)
+    lo, hi = S.Zero if from_start else goal.lo - start, series.end if to_end else goal.hi - start
+    value, message = series.total, series.message
+    if not (from_start and to_end):
+        if series.share is None or (series.end is not oo and (goal.hi - goal.lo).is_Integer and goal.hi - goal.lo < 30):
+            return None
+        if hi is not oo and facts.less(hi, lo):
+            return Rewrite(S.Zero, Message("no terms"))
+        first = series.share(lo) if facts.less(S.Zero, lo) else S.One
+        value *= first - (series.share(hi + 1) if facts.less(hi, series.end) else 0)
+        message = Message(f"partial {message.key}")
+    constant = tidy(aligned(term.constant * series.scale, facts) * raised(term.z, start), facts)
+    key = "shift the index" if start != 0 else "constants"
+    shown = Sum.over(series.term, j, lo, hi)
+    if shown == goal.node and constant == 1:
+        return Rewrite(value, message)
+    return Rewrite(constant * shown, Message(key, j=j, k=k - start), Rewrite(value, message))
+
+
+def falling_factorials(goal: Goal) -> Rewrite | None:
+    """A polynomial factor is a sum of falling factorials, each of which cancels against the factorial."""
+    k, term = goal.x, _seeded(goal)
+    start, _ = natural_range(term, goal)
+    polynomial = product({base: n for base, n in term.others.items() if n.is_Integer and n > 0})
+    degree = len(polynomial_in(polynomial, k) or ()) - 1
+    if start is None or not 0 < degree <= HIGHEST_DEGREE or term.polynomial is None or not term.absorbed().others:
+        return None
+    if summand_of(goal).plain and goal.hi is not oo:
+        return None
+    rest, parts, basis = tidy(goal.node.body / polynomial, goal.inside), [], S.Zero
+    differences = [substitute(polynomial, {k: start + i}) for i in range(degree + 1)]
+    for order in range(degree + 1):
+        weight = tidy(differences[0] / sp.factorial(order), goal.facts)
+        falling = sp.Mul(*(k - start - i for i in range(order)))
+        parts.append(weight * Sum.over(falling * rest, *goal.node.span))
+        basis += weight * falling
+        differences = [b - a for a, b in zip(differences, differences[1:], strict=False)]
+    return Rewrite(sp.Add(*parts), Message("falling factorials", polynomial=polynomial, basis=basis))

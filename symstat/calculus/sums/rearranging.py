@@ -1,0 +1,70 @@
+"""Rules that write a sum out, or turn it into other sums."""
+
+import sympy as sp
+from sympy import Expr, S, oo
+
+from symstat.calculus.goal import Goal, Rewrite
+from symstat.calculus.growth import at
+from symstat.calculus.regions import MOST_LISTED, Integers
+from symstat.calculus.sums.hypergeometric import natural_range
+from symstat.calculus.sums.summand import summand_of
+from symstat.calculus.tidy import tidy
+from symstat.core.build import NOT_FINITE, depends, substitute, symbols_in
+from symstat.core.nodes import Sum
+from symstat.core.step import Message
+
+FEW = 6
+MANY_WITH_SYMBOLS = 24
+
+
+def _terms(goal: Goal, lo: Expr, hi: Expr, most: int) -> Expr | None:
+    listed = Integers(goal.x, lo, hi, goal.facts).listed(most)
+    if listed is None:
+        return None
+    total = sp.Add(*(at(goal.node.body, goal.x, k, goal.facts) for k in listed))
+    return None if total.has(*NOT_FINITE) else total
+
+
+def few_terms(goal: Goal) -> Rewrite | None:
+    if goal.hi is not oo and goal.lo is not -oo and goal.facts.positive(goal.lo - goal.hi):
+        return Rewrite(S.Zero, Message("no terms"))
+    total = _terms(goal, goal.lo, goal.hi, FEW)
+    return None if total is None else Rewrite(total, Message("write out"))
+
+
+def many_terms(goal: Goal) -> Rewrite | None:
+    total = _terms(goal, goal.lo, goal.hi, MANY_WITH_SYMBOLS if symbols_in(goal.node) else MOST_LISTED)
+    return None if total is None else Rewrite(tidy(total, goal.facts), Message("add up"))
+
+
+def reflect(goal: Goal) -> Rewrite | None:
+    if goal.lo is not -oo:
+        return None
+    k, body = goal.x, goal.node.body
+    turn = S.NegativeOne if goal.hi is oo else goal.hi
+    rest = Sum.over(body, k, S.Zero, oo) if goal.hi is oo else S.Zero
+    return Rewrite(Sum.over(substitute(body, {k: -k}), k, -turn, oo) + rest, Message("reverse the index", k=k))
+
+
+def complement(goal: Goal) -> Rewrite | None:
+    """A series that lacks a few terms at its ends is the whole series less those."""
+    start, end = natural_range(summand_of(goal), goal)
+    if start is None:
+        return None
+    head = S.Zero if goal.facts.at_most(goal.lo, start) else _terms(goal, start, goal.lo - 1, FEW)
+    tail = S.Zero if goal.facts.at_most(end, goal.hi) else _terms(goal, goal.hi + 1, end, FEW)
+    if head is None or tail is None or head == tail == 0:
+        return None
+    return Rewrite(Sum.over(goal.node.body, goal.x, start, end) - head - tail, Message("complete the series"))
+
+
+def linearity(goal: Goal) -> Rewrite | None:
+    body, constant = goal.node.body, S.One
+    terms = body.args if body.is_Add else None
+    if terms is None:
+        sums = [f for f in sp.Mul.make_args(body) if f.as_base_exp()[0].is_Add and depends(f.as_base_exp()[0], goal.x)]
+        sums = [f for f in sums if f.as_base_exp()[1].is_Integer and 0 < f.as_base_exp()[1] <= 2 * FEW]
+        terms = [term * body / sp.Mul(*sums) for term in sp.Add.make_args(sp.expand(sp.Mul(*sums), deep=False))]
+    if len(terms) < 2:
+        return None
+    return Rewrite(constant * sp.Add(*(Sum.over(term, *goal.node.span) for term in terms)), Message("linearity"))

@@ -1,0 +1,103 @@
+"""A line of working, with the steps that led to it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from sympy import Basic, Dummy, Expr, I
+
+from symstat.calculus.refine import OPAQUE
+from symstat.calculus.tidy import tidy
+from symstat.core.build import NOT_FINITE
+from symstat.core.cases import Case, by_cases, join
+from symstat.core.errors import Declined, ModelError
+from symstat.core.facts import Facts, Split
+from symstat.core.ring import factor_list, leaves
+from symstat.core.signs import ZERO, Fact
+from symstat.core.step import Message, Step
+
+
+class Working:
+    def __init__(self, line: Basic, facts: Facts) -> None:
+        self.line, self.facts = line, facts
+        self.steps: list[Step] = []
+
+    def then(self, after: Basic, why: Message | str, /, **arguments: Basic) -> None:
+        """Rewrite the line. This is the only way that it changes, so the steps are the computation."""
+        if after != self.line:
+            message = Message(why, **arguments) if isinstance(why, str) else why
+            self.steps.append(Step(message, self.line, after, self.facts.conditions))
+            self.line = after
+
+    def know(self, fact: Fact) -> None:
+        """Use a fact that is true here by a theorem, and that the facts alone may not prove."""
+        self.facts = self.facts.knowing(fact)
+
+    def simplify(self) -> None:
+        self.then(tidy(self.line, self.facts), "simplify")
+
+    def look_up(self, value: Callable[[Facts], Expr], why: str, /, **arguments: Basic) -> None:
+        """One step to a formula in cases, for cases too plain to need a step each."""
+        self.then(join(by_cases(value, self.facts), self.facts, agrees), why, **arguments)
+
+    def cases(self, method: Callable[["Working"], None]) -> None:
+        """Apply a method, in as many cases as it needs. Where it declines, the line stays as it got it."""
+
+        def attempt(facts: Facts) -> Working | ModelError:
+            branch = Working(self.line, facts)
+            if facts.values != self.facts.values:
+                branch.then(facts.reduce(self.line), "special value")
+            try:
+                method(branch)
+            except Declined:
+                pass
+            except ModelError as error:
+                return error
+            return branch
+
+        try:
+            found = by_cases(attempt, self.facts)
+        except Declined:
+            return
+        errors = [case.value for case in found if isinstance(case.value, ModelError)]
+        if errors:
+            # A question that makes sense in only some cases is split from the very start.
+            raise errors[0] if len(errors) == len(found) else Split(found[0].path[0])
+        branches = [case.value for case in found if isinstance(case.value, Working)]
+        if len(branches) == 1:
+            self.steps += branches[0].steps
+            self.line = branches[0].line
+            return
+        results = [replace(case, value=branch.line) for case, branch in zip(found, branches, strict=True)]
+        joined = join(results, self.facts, agrees)
+        substeps = tuple(step for branch in branches for step in branch.steps)
+        self.steps.append(Step(Message("cases"), self.line, joined, self.facts.conditions, substeps))
+        self.line = joined
+
+
+def agrees(formula: Expr, case: Case[Expr]) -> bool:
+    """Whether a formula from another case is also right in this one."""
+    if not isinstance(formula, Expr) or not isinstance(case.value, Expr):
+        return False
+    if formula in NOT_FINITE or case.value in NOT_FINITE or not case.facts.values:
+        return False
+    try:
+        if not all(case.facts.nonzero(case.facts.reduce(divisor)) for divisor in divisors(formula)):
+            return False
+        special = case.facts.reduce(formula)
+        return not special.has(*NOT_FINITE) and tidy(special - case.value, case.facts) == 0
+    except ZeroDivisionError:
+        return False
+
+
+def divisors(expr: Basic) -> list[Expr]:
+    found = [expr.base] if expr.is_Pow and expr.exp.as_coeff_Mul()[0].is_negative else []
+    return found + [d for arg in expr.args if not isinstance(expr, OPAQUE) for d in divisors(arg)]
+
+
+def split_at_poles(expr: Basic, facts: Facts) -> None:
+    """Give its own case to each value of the parameters at which a formula would divide by zero."""
+    for divisor in divisors(expr):
+        for factor, _ in factor_list(divisor)[1] if not facts.nonzero(divisor) else ():
+            simplest = facts.simplest(Fact(factor, ZERO)).expr
+            if all(leaf.is_Symbol or leaf.is_number for leaf in leaves(simplest)) and not simplest.has(Dummy, I):
+                facts.decide(simplest, ZERO)

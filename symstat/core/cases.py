@@ -1,0 +1,115 @@
+"""Splitting work into cases, and joining the results into one formula."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar, cast
+
+import sympy as sp
+from sympy import Basic, Expr
+
+from symstat.core.build import piecewise
+from symstat.core.errors import Declined, ModelError
+from symstat.core.facts import Facts, Split
+from symstat.core.signs import NONZERO, ZERO, Fact
+
+T = TypeVar("T")
+
+MOST_CASES = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Case(Generic[T]):
+    facts: Facts
+    path: tuple[Fact, ...]
+    """What this case adds to the facts that the work began with."""
+    value: T
+
+
+def by_cases(work: Callable[[Facts], T], facts: Facts) -> list[Case[T]]:
+    """Do the work, starting again on both sides of each fact that it needs and does not have."""
+    done: list[Case[T]] = []
+    pending: list[tuple[Facts, tuple[Fact, ...]]] = [(facts, ())]
+    while pending:
+        if len(done) + len(pending) > MOST_CASES:
+            raise Declined("too many cases")
+        local, path = pending.pop()
+        try:
+            done.append(Case(local, path, work(local)))
+        except Split as split:
+            sides = [split.fact, split.fact.negated()]
+            sides.sort(key=lambda fact: local.condition(fact).func in (sp.Lt, sp.Le, sp.Ne))  # lower values first
+            pending += [(local.add(fact), (*path, fact)) for fact in sides]
+    return done
+
+
+def where_meaningful(work: Callable[[Facts], T], facts: Facts) -> tuple[Basic, list[Case[T]]]:
+    """The condition under which the work raises no `ModelError`, and its results in the cases there."""
+
+    def attempt(local: Facts) -> T | ModelError:
+        try:
+            return work(local)
+        except ModelError as error:
+            return error
+
+    cases = by_cases(attempt, facts)
+    failed = [case for case in cases if isinstance(case.value, ModelError)]
+    done = cast(list[Case[T]], [case for case in cases if case not in failed])
+    if not done:
+        raise cast(ModelError, failed[-1].value)
+    return region(done, failed, facts) if failed else sp.true, done
+
+
+def region(inside: Sequence[Case[T]], outside: Sequence[Case[T]], facts: Facts) -> Basic:
+    """A short condition that holds in some cases and fails in others."""
+    if (shared := _separating(inside, outside, facts)) is not None:
+        return shared
+    groups: list[list[Case[T]]] = []
+    for case in inside:
+        home = next((g for g in groups if _separating([*g, case], outside, facts) is not None), None)
+        if home is None:
+            groups.append([case])
+        else:
+            home.append(case)
+    parts = (_separating(group, outside, facts) for group in groups)
+    return sp.Or(*parts)
+
+
+def _separating(inside: Sequence[Case[T]], outside: Sequence[Case[T]], facts: Facts) -> Basic | None:
+    """The fewest facts, true in all the cases inside, that rule out each case outside."""
+    candidates = [fact for case in inside for fact in case.path]
+    candidates += [fact.negated() for case in outside for fact in case.path]
+    candidates += [Fact(fact.expr, fact.signs | ZERO) for fact in candidates if not fact.signs >= NONZERO]
+    shared = [fact for fact in dict.fromkeys(candidates) if all(_true_in(case, fact) for case in inside)]
+
+    def separates(chosen: list[Fact]) -> bool:
+        return all(any(_true_in(case, fact.negated()) for fact in chosen) for case in outside)
+
+    if not separates(shared):
+        return None
+    for fact in reversed(shared[:]):
+        if separates(fewer := [other for other in shared if other != fact]):
+            shared = fewer
+    return sp.And(*map(facts.condition, shared))
+
+
+def _true_in(case: Case[T], fact: Fact) -> bool:
+    return fact in case.path or (fact.negated() not in case.path and case.facts.holds(fact) is True)
+
+
+def join(cases: Sequence[Case[Expr]], facts: Facts, agrees: Callable[[Expr, Case[Expr]], bool]) -> Expr:
+    """One formula for all the cases. `agrees` tells whether a formula also gives another case's value."""
+    groups: dict[Expr, list[Case[Expr]]] = {}
+    for case in sorted(cases, key=lambda case: len(case.facts.values)):
+        home = case.value if case.value in groups else next((v for v in groups if agrees(v, case)), case.value)
+        groups.setdefault(home, []).append(case)
+    ranks = {sp.oo: 1, -sp.oo: 1, sp.nan: 2}
+    order = sorted(groups, key=lambda value: (ranks.get(value, 0), cases.index(groups[value][0])))
+    if len(order) == 2 and order[0] in (0, 1) and not order[1].is_Number:
+        order.reverse()
+    conditions = {
+        value: region(groups[value], [case for case in cases if case not in groups[value]], facts)
+        for value in order
+    }
+    scattered = [value for value in order if isinstance(conditions[value], sp.Or)]
+    last = (scattered or order)[-1]
+    return piecewise([*((value, conditions[value]) for value in order if value != last), (last, sp.true)])

@@ -1,0 +1,371 @@
+"""What is assumed, as one object that answers true, false or unknown. Unknown never counts as false."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import sympy as sp
+from sympy import Basic, Expr, S
+from sympy.core.relational import Relational
+
+from symstat.core import signs as sg
+from symstat.core.bounds import bounds, numeric_bounds, numeric_signs, same_sign
+from symstat.core.build import (
+    INFINITE,
+    bound,
+    conjuncts,
+    relation,
+    substitute,
+    symbols_in,
+    unused,
+    whole,
+    whole_subject,
+)
+from symstat.core.errors import Declined
+from symstat.core.memo import memo
+from symstat.core.nodes import Binder
+from symstat.core.ring import expanded, factor_list, leaves, linear_in
+from symstat.core.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO, Fact, Signs
+
+RELATIONS = {sp.Gt: POSITIVE, sp.Ge: NONNEGATIVE, sp.Lt: NEGATIVE, sp.Le: NONPOSITIVE, sp.Eq: ZERO, sp.Ne: NONZERO}
+
+
+class Split(Exception):
+    """The work cannot go on until `fact` is known to be true or false."""
+
+    def __init__(self, fact: Fact) -> None:
+        self.fact = fact
+
+
+@dataclass(frozen=True, eq=False)
+class Facts:
+    names: frozenset[str] = frozenset()
+    """The names in use, which a new variable must avoid."""
+    stated: tuple[Fact, ...] = ()
+    """Each assumption as it was made."""
+    known: tuple[Fact, ...] = ()
+    """The assumptions in the form that proofs use."""
+    integers: frozenset[Expr] = frozenset()
+    values: tuple[tuple[Expr, Expr], ...] = ()
+    """The symbols that an equation fixes."""
+    parent: "Facts | None" = None
+    """The facts before the latest assumption; None for those that a derivation starts from."""
+    _signs: dict[Expr, Signs] = field(default_factory=dict, init=False, repr=False)
+
+    def fresh(self, preferred: Sequence[str], *avoid: Basic) -> sp.Dummy:
+        taken = {symbol.name for expr in avoid for symbol in expr.atoms(sp.Symbol)}
+        return bound(unused(preferred, self.names | taken))
+
+    def reduce(self, expr: Basic) -> Basic:
+        """Put in the values of the symbols that are fixed."""
+        return substitute(expr, dict(self.values)) if self.values else expr
+
+    # Adding to the facts
+
+    def assume(self, condition: Basic) -> "Facts":
+        """With a condition added. Only the relations joined by `and` are of use in proofs."""
+        facts = self
+        for part in conjuncts(condition):
+            if isinstance(part, Relational) and not part.has(*INFINITE):
+                facts = facts.add(fact_of(part))
+        return facts
+
+    def within(self, x: Expr, lo: Expr, hi: Expr) -> "Facts":
+        """With lo < x < hi."""
+        return self._range(x, lo, hi, POSITIVE)
+
+    def among(self, k: Expr, lo: Expr, hi: Expr) -> "Facts":
+        """With k an integer from lo to hi."""
+        return self.add(fact_of(whole(k)))._range(k, lo, hi, NONNEGATIVE)
+
+    def _range(self, x: Expr, lo: Expr, hi: Expr, signs: Signs) -> "Facts":
+        facts = self if lo in INFINITE else self.add(Fact(x - lo, signs))
+        return facts if hi in INFINITE else facts.add(Fact(hi - x, signs))
+
+    @memo
+    def add(self, fact: Fact) -> "Facts":
+        facts = replace(self, stated=(*self.stated, fact), parent=self)
+        if (subject := whole_of(fact)) is not None and fact.signs <= NONPOSITIVE:
+            facts = replace(facts, integers=self.integers | {subject})
+            return replace(facts, known=tuple(map(facts._tightened, self.known)))
+        expr, signs = self._tightened(self.simplest(Fact(self.reduce(fact.expr), fact.signs)))
+        if signs & self.signs(expr) == ZERO and (solved := self._solve(expr)):
+            return facts._fix(*solved)
+        learnt = Fact(expr, signs & self.signs(expr) or signs)
+        return replace(facts, known=(*self.known, learnt, *self._floor_facts(learnt)))
+
+    def knowing(self, theorem: Fact) -> "Facts":
+        """With a consequence of the assumptions added, which is no new assumption."""
+        if self.holds(theorem):
+            return self
+        return replace(self, known=(*self.known, self.simplest(theorem)))
+
+    def _tightened(self, fact: Fact) -> Fact:
+        """For an integer, above 0 is at least 1."""
+        expr, signs = fact
+        offset, rest = expr.as_coeff_Add()
+        if not self.integers or signs in (ZERO, NONZERO, ANY) or not offset.is_Rational:
+            return fact
+        scale, rest = rest.as_content_primitive()
+        if not self.integer(rest):
+            return fact
+        if -1 in signs:
+            rest, offset = -rest, -offset
+        return Fact(rest + (sp.floor(offset / scale) if 0 in signs else sp.ceiling(offset / scale) - 1), NONNEGATIVE)
+
+    def _floor_facts(self, fact: Fact) -> list[Fact]:
+        """A bound on x by an integer is also one on floor(x) and ceiling(x)."""
+        found = []
+        for x in symbols_in(fact.expr) - self.integers:
+            line = linear_in(fact.expr, x)
+            if line and line[1] in (1, -1) and not isinstance(x, sp.Dummy) and self.integer(line[0]):
+                edge, side = -line[0] * line[1], sg.times(fact.signs, self.signs(line[1]))
+                below, above = sp.floor(x, evaluate=False), sp.ceiling(x, evaluate=False)
+                if side <= NONNEGATIVE:
+                    found += [Fact(below - edge, NONNEGATIVE), Fact(above - edge - int(0 not in side), NONNEGATIVE)]
+                elif side <= NONPOSITIVE:
+                    found += [Fact(edge - above, NONNEGATIVE), Fact(edge - below - int(0 not in side), NONNEGATIVE)]
+        return found
+
+    def _solve(self, zero: Expr) -> tuple[Expr, Expr] | None:
+        for symbol in sorted(symbols_in(zero), key=lambda s: (s in self.integers, -self.age(s), s.name)):
+            line = linear_in(zero, symbol)
+            if line and self.nonzero(line[1]):
+                return symbol, -line[0] / line[1]
+        return None
+
+    def _fix(self, symbol: Expr, value: Expr) -> "Facts":
+        change = {symbol: value}
+        values = (*((old, substitute(new, change)) for old, new in self.values), (symbol, value))
+        known = (Fact(substitute(expr, change), signs) for expr, signs in self.known)
+        usable = tuple(fact for fact in known if symbols_in(fact.expr) and not fact.expr.has(S.ComplexInfinity, S.NaN))
+        integers = frozenset(substitute(expr, change) for expr in self.integers)
+        return replace(self, values=values, known=usable, integers=integers)
+
+    def age(self, symbol: Expr) -> int:
+        """When a symbol was first constrained: a question's symbols come after the model's."""
+        return next((i for i, fact in enumerate(self.stated) if symbol in symbols_in(fact.expr)), len(self.stated))
+
+    # What can be proved
+
+    def signs(self, expr: Expr) -> Signs:
+        """The signs that `expr` may have, wherever it is defined."""
+        if expr.is_Rational:
+            return POSITIVE if expr.p > 0 else NEGATIVE if expr.p else ZERO
+        if expr not in self._signs:
+            self._signs[expr] = ANY  # the answer to a proof that leads back to its own question
+            self._signs[expr] = self._find_signs(self.reduce(expr))
+        return self._signs[expr]
+
+    def _find_signs(self, expr: Expr) -> Signs:
+        if not symbols_in(expr):
+            found = numeric_signs(expr)
+            if found != ANY or expr.has(S.NaN, S.ComplexInfinity, *INFINITE):
+                return found
+        if expr.has(S.ImaginaryUnit):
+            return ANY
+        found = ANY
+        if expr.is_Mul:
+            found = sg.times(*map(self.signs, expr.args))
+        elif expr.is_Pow and expr.exp.is_Integer:
+            found = sg.power(self.signs(expr.base), int(expr.exp))
+        elif expr.is_Add:
+            found = sg.plus(map(self.signs, expr.args))
+        elif isinstance(expr, sp.Max | sp.Min):
+            pick = max if isinstance(expr, sp.Max) else min
+            low, high = (pick(end(self.signs(arg)) for arg in expr.args) for end in (min, max))
+            found = frozenset(range(low, high + 1))
+        elif isinstance(expr, sp.Piecewise):
+            found = frozenset().union(*(self.assume(case).signs(value) for value, case in expr.args))
+        if len(found) > 1:
+            found = found & sg.Prover(expr, self._relevant(expr)).signs() or found
+        if len(found) > 1 and (simpler := same_sign(expr, self.signs)) is not None:
+            found = found & self.signs(simpler) or found
+        return found
+
+    def _relevant(self, expr: Expr) -> list[Fact]:
+        """The facts and the functions' bounds that are linked to `expr` through shared leaves."""
+        found: dict[Fact, None] = {}
+        reached = list(leaves(expr))
+        for leaf in reached:
+            for fact in (*self._by_leaf.get(leaf, ()), *self._bounds(leaf)):
+                found[fact] = None
+                reached += [other for other in leaves(fact.expr) if other not in reached]
+        order = {fact: i for i, fact in enumerate(self.known)}
+        return sorted(found, key=lambda fact: order.get(fact, len(order) if symbols_in(fact.expr) else -1))
+
+    @cached_property
+    def _by_leaf(self) -> dict[Expr, list[Fact]]:
+        index: dict[Expr, list[Fact]] = {}
+        for fact in self.known:
+            for leaf in leaves(fact.expr):
+                index.setdefault(leaf, []).append(fact)
+        return index
+
+    def _bounds(self, leaf: Expr) -> list[Fact]:
+        if leaf.is_Symbol:
+            return []
+        if not symbols_in(leaf) and not leaf.has(Binder):
+            return _numeric_bounds(leaf)
+        return [fact for fact in bounds(leaf, self.signs) if fact.signs != ANY]
+
+    def positive(self, *exprs: Expr) -> bool:
+        return all(self.signs(expr) == POSITIVE for expr in exprs)
+
+    def nonnegative(self, *exprs: Expr) -> bool:
+        return all(self.signs(expr) <= NONNEGATIVE for expr in exprs)
+
+    def nonzero(self, expr: Expr) -> bool:
+        return 0 not in self.signs(expr)
+
+    def zero(self, expr: Expr) -> bool:
+        return self.signs(expr) == ZERO
+
+    def at_most(self, a: Expr, b: Expr) -> bool:
+        return self.nonnegative(difference(b, a))
+
+    def integer(self, expr: Expr) -> bool:
+        if expr.is_Integer or expr in self.integers or isinstance(expr, sp.floor | sp.ceiling):
+            return True
+        if expr.is_Pow:
+            return self.integer(expr.base) and self.integer(expr.exp) and self.nonnegative(expr.exp)
+        if any((expr - other).is_Integer for other in self.integers):
+            return True
+        return isinstance(expr, sp.Add | sp.Mul | sp.Max | sp.Min | sp.Abs | sp.Mod) and all(map(self.integer, expr.args))
+
+    def holds(self, fact: Fact) -> bool | None:
+        if (subject := whole_of(fact)) is not None and self.integer(self.reduce(subject)):
+            return 0 in fact.signs
+        signs = self.signs(fact.expr)
+        if not signs <= fact.signs and signs & fact.signs:
+            fact = self._tightened(self.simplest(fact))
+            signs = self.signs(fact.expr)
+        return True if signs <= fact.signs else None if signs & fact.signs else False
+
+    def truth(self, condition: Basic) -> bool | None:
+        if isinstance(condition, Relational):
+            return self.holds(fact_of(condition))
+        answers = [self.truth(arg) for arg in condition.args]
+        if isinstance(condition, sp.Not):
+            return None if answers[0] is None else not answers[0]
+        if isinstance(condition, sp.And | sp.Or):
+            decisive = isinstance(condition, sp.Or)
+            return decisive if decisive in answers else None if None in answers else not decisive
+        return bool(condition)
+
+    # Questions that split the work into cases when the answer is unknown
+
+    def decide(self, expr: Expr, signs: Signs) -> bool:
+        """Whether the sign of `expr` is one of these."""
+        answer = self.holds(Fact(expr, signs))
+        if answer is not None:
+            return answer
+        fact = self.simplest(Fact(self.reduce(expr), signs))
+        factors = [factor for factor, _ in factor_list(fact.expr)[1] if len(self.signs(factor)) > 1]
+        if factors and factors[0] != fact.expr:
+            by_sign = self.signs(factors[0]) >= NONZERO and signs not in (ZERO, NONZERO)
+            unsettled = next((f for f in factors if not self.nonzero(f)), factors[0])
+            fact = self.simplest(Fact(factors[0], POSITIVE) if by_sign else Fact(unsettled, ZERO))
+        symbols = symbols_in(fact.expr)
+        if not symbols or any(isinstance(s, sp.Dummy) for s in symbols) or fact.expr.has(sp.I, Binder):
+            raise Declined("a sign cannot be decided")
+        if fact in self.stated or fact.negated() in self.stated:
+            raise Declined("splitting into cases does not settle a sign")
+        raise Split(fact)
+
+    def sign(self, expr: Expr) -> int:
+        return 1 if self.decide(expr, POSITIVE) else -1 if self.decide(expr, NEGATIVE) else 0
+
+    def less(self, a: Expr, b: Expr) -> bool:
+        return self.decide(difference(b, a), POSITIVE)
+
+    def settle(self, condition: Basic) -> bool:
+        if (answer := self.truth(condition)) is not None:
+            return answer
+        if isinstance(condition, Relational):
+            return self.decide(*fact_of(condition))
+        if isinstance(condition, sp.Not):
+            return not self.settle(condition.args[0])
+        return (any if isinstance(condition, sp.Or) else all)(map(self.settle, condition.args))
+
+    def simplest(self, fact: Fact) -> Fact:
+        """An equivalent fact, without the factors whose sign is known."""
+        if fact.expr.is_Symbol or not symbols_in(fact.expr) or whole_of(fact) is not None:
+            return fact
+        constant, factors = factor_list(fact.expr)
+        signs, unknown = sg.times(fact.signs, self.signs(constant)), []
+        for factor, n in factors:
+            sign = sg.power(self.signs(factor), n)
+            if sign in (POSITIVE, NEGATIVE):
+                signs = sg.times(signs, sign)
+            else:
+                unknown.append(factor if n % 2 else factor**2)
+        if not unknown:
+            return fact
+        expr = sp.Mul(*unknown)
+        simpler = same_sign(expr, self.signs)
+        if simpler is not None and _functions(simpler) < _functions(expr):
+            return self.simplest(Fact(simpler, signs))
+        return Fact(expr, signs)
+
+    # The facts as people write them
+
+    @memo
+    def as_given(self, names: frozenset[str]) -> "Facts":
+        """The same facts as the start of a derivation, in which these names too are in use."""
+        return replace(self, parent=None, names=self.names | names)
+
+    @cached_property
+    def conditions(self) -> tuple[Basic, ...]:
+        """What has been assumed since the facts that were given."""
+        if self.parent is None:
+            return ()
+        return (*self.parent.conditions, self.parent.condition(self.stated[-1]))
+
+    def condition(self, fact: Fact) -> Relational:
+        """The fact as a relation, solved for its newest symbol if that is easy."""
+        if (subject := whole_of(fact)) is not None:
+            return whole(subject) if 0 in fact.signs else relation(sp.Ne, *whole(subject).args)
+        expr, signs = fact
+        left, right = None, S.Zero
+        for symbol in sorted(symbols_in(expr), key=lambda s: (-self.age(s), s.name)):
+            line = linear_in(expr, symbol)
+            if line and self.signs(line[1]) in (POSITIVE, NEGATIVE):
+                left, right, signs = symbol, -line[0] / line[1], sg.times(signs, self.signs(line[1]))
+                break
+        if left is None:
+            terms = sp.Add.make_args(expanded(expr))
+            right = -sp.Add(*(term for term in terms if term.could_extract_minus_sign()))
+            left = sp.Add(*terms, right)
+            if not symbols_in(left):
+                left, right, signs = right, left, sg.times(signs, NEGATIVE)
+        return relation(next(kind for kind in RELATIONS if RELATIONS[kind] == signs), left, right)
+
+
+def difference(a: Expr, b: Expr) -> Expr:
+    """a - b, or a number of its sign if either is infinite."""
+    if a in INFINITE or b in INFINITE:
+        rank = {S.Infinity: 1, S.NegativeInfinity: -1}
+        return sp.Integer(rank.get(a, 0) - rank.get(b, 0))
+    return a - b
+
+
+def fact_of(condition: Relational) -> Fact:
+    return Fact(difference(condition.lhs, condition.rhs), RELATIONS[type(condition)])
+
+
+def whole_of(fact: Fact) -> Expr | None:
+    """The x of a fact about x - floor(x), which says whether x is an integer."""
+    for term in sp.Add.make_args(fact.expr):
+        if isinstance(-term if term.is_Mul else None, sp.floor) and fact.expr - term == (-term).args[0]:
+            return whole_subject(relation(sp.Eq, fact.expr - term, -term))
+    return None
+
+
+def _functions(expr: Expr) -> int:
+    return sum(bool(leaf.args and symbols_in(leaf)) for leaf in leaves(expr))
+
+
+@memo
+def _numeric_bounds(number: Expr) -> list[Fact]:
+    return list(numeric_bounds(number))

@@ -1,0 +1,141 @@
+"""The order and grouping in which people write a formula, whatever it is printed in."""
+
+from typing import NamedTuple
+
+import sympy as sp
+from sympy import Basic, Expr, S
+from sympy.core.relational import Relational
+
+from symstat.core.build import conjuncts, symbols_in, whole_subject
+from symstat.core.nodes import Binder, Quantity, RandomVariable
+
+
+class Fraction(NamedTuple):
+    negative: bool
+    above: list[Expr]
+    below: list[Expr]
+
+
+def is_negative(term: Expr) -> bool:
+    coefficient = term.as_coeff_Mul()[0]
+    return coefficient is not S.NaN and bool(coefficient < 0)
+
+
+def _spelling(expr: Basic) -> str:
+    return getattr(expr, "name", "") + "".join(map(_spelling, expr.args))
+
+
+def _degree(expr: Expr) -> float:
+    if expr.is_Mul:
+        return sum(map(_degree, expr.args))
+    if expr.is_Pow and expr.exp.is_Rational:
+        return _degree(expr.base) * float(expr.exp)
+    if isinstance(expr, Quantity) and isinstance(expr.subject, Expr):
+        return _degree(expr.subject)
+    if isinstance(expr, sp.exp | sp.gamma | sp.zeta):
+        return _degree(expr.args[0])
+    return max(map(_degree, expr.args)) if expr.is_Add else float(expr.is_Symbol or expr is sp.pi)
+
+
+def _is_monomial(term: Expr) -> bool:
+    powers = (factor.as_base_exp() for factor in sp.Mul.make_args(term))
+    return all(base.is_Atom and exponent.is_Rational for base, exponent in powers)
+
+
+def ordered_terms(expr: Expr) -> list[Expr]:
+    """Falling powers, then functions, then integrals; and a positive term to begin with."""
+
+    def key(term: Expr) -> tuple[object, ...]:
+        factors = [factor for factor in sp.Mul.make_args(term) if not factor.is_Number]
+        lone = len(expr.args) == 2 and term.is_Symbol
+        parts = [-_degree(factor.as_base_exp()[0]) for factor in factors if factor.has(Quantity)]
+        return (
+            term.has(Binder),
+            not (lone or _is_monomial(term)),
+            not lone,
+            -_degree(term),
+            min(parts, default=0),
+            [(_spelling(factor), -_degree(factor)) for factor in sorted(factors, key=_spelling)],
+        )
+
+    terms = sorted(expr.args, key=key)
+    first = next((term for term in terms if not is_negative(term)), terms[0])
+    return [first, *(term for term in terms if term is not first)]
+
+
+def common_denominator(expr: Expr) -> tuple[Expr, Expr] | None:
+    """a/2 + b/2 as (a + b, 2): SymPy cannot hold that form."""
+    denominators = {getattr(term.as_coeff_Mul()[0], "q", 1) for term in expr.args}
+    if len(denominators) > 1 or denominators == {1} or any(len(as_fraction(t).below) > 1 for t in expr.args):
+        return None
+    if expr.has(Binder):
+        return None
+    (q,) = denominators
+    return sp.Add(*(term * q for term in expr.args)), sp.Integer(q)
+
+
+def _factor_key(factor: Expr) -> tuple[object, ...]:
+    base = factor.base if factor.is_Pow else factor
+    kinds = (
+        factor.is_Number,
+        base.is_Atom and not symbols_in(factor),
+        base.is_Symbol,
+        base.is_Add or base.is_Mul or base.is_Atom,
+        not isinstance(base, sp.exp | Binder | sp.Piecewise),
+    )
+    varying = any(isinstance(symbol, sp.Dummy | RandomVariable) for symbol in symbols_in(factor))
+    rank = next((i for i, kind in enumerate(kinds) if kind), len(kinds))
+    offset = abs(base.as_coeff_Add()[0]) if base.is_Add else 0
+    return isinstance(base, Binder), varying, rank, len(symbols_in(base)), _spelling(base), offset
+
+
+def as_fraction(expr: Expr) -> Fraction:
+    coefficient, factors = expr.as_coeff_mul()
+    above, below = [sp.Integer(abs(coefficient.p))], [sp.Integer(coefficient.q)]
+    for factor in factors:
+        if factor.is_Pow and factor.exp.is_Rational and factor.exp < 0:
+            below.append(factor.base if factor.exp == -1 else sp.Pow(factor.base, -factor.exp, evaluate=False))
+        else:
+            above.append(factor)
+    _merge_roots(above, below)
+    above, below = (sorted((f for f in side if f != 1), key=_factor_key) for side in (above, below))
+    return Fraction(coefficient.p < 0, above, below)
+
+
+def _merge_roots(above: list[Expr], below: list[Expr]) -> None:
+    """sqrt(2)/(2*sqrt(pi)) as 1/sqrt(2*pi), in place."""
+
+    def roots(side: list[Expr]) -> list[Expr]:
+        return [factor for factor in side if factor.is_Pow and factor.exp is S.Half]
+
+    number = next((root for root in roots(above) if root.base.is_Integer), None)
+    if number is None:
+        return
+    home = above
+    if below[0] % number.base == 0 and roots(below):
+        home, below[0] = below, below[0] // number.base
+    partner = next((root for root in roots(home) if root is not number and not root.base.is_Add), None)
+    above.remove(number)
+    if partner is not None:
+        home.remove(partner)
+        number = sp.Pow(number.base * partner.base, S.Half, evaluate=False)
+    home.append(number)
+
+
+def chains(condition: Basic) -> list[Basic | tuple[Relational, Relational]]:
+    """The parts of an `and`, with a < x and x < b paired so that they print as a < x < b."""
+    parts: list[Basic | tuple[Relational, Relational]] = []
+    rest = sorted(conjuncts(condition), key=lambda part: (whole_subject(part) is not None, _spelling(part)))
+    while rest:
+        first = rest.pop(0)
+        pairs = ((a, b, other) for other in rest for a, b in ((first, other), (other, first)))
+        found = next((pair for pair in pairs if _links(pair[0], pair[1])), None)
+        if found:
+            rest.remove(found[2])
+        parts.append(found[:2] if found else first)
+    return parts
+
+
+def _links(low: Basic, high: Basic) -> bool:
+    order = sp.Lt | sp.Le | sp.Gt | sp.Ge
+    return isinstance(low, order) and isinstance(high, order) and low.gts == high.lts and bool(symbols_in(low.gts))

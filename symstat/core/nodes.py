@@ -1,0 +1,123 @@
+"""Expression nodes for work still to be done. Each has a numerical value, so a step can be checked."""
+
+from typing import Any, Self
+
+import sympy as sp
+from sympy import Basic, Expr
+from sympy.core.symbol import Str
+
+
+class RandomVariable(sp.Symbol):
+    __slots__ = ()
+
+
+class Quantity(Expr):
+    """A question about random variables, such as Var[X | X > a] or cdf(X, x)."""
+
+    is_commutative = True
+
+    @classmethod
+    def of(cls, name: str, subject: Basic, *options: Expr, given: Basic = sp.true) -> Self:
+        return cls(Str(name), subject, given, *options)
+
+    @property
+    def name(self) -> str:
+        return self.args[0].name
+
+    @property
+    def subject(self) -> Basic:
+        return self.args[1]
+
+    @property
+    def given(self) -> Basic:
+        return self.args[2]
+
+    @property
+    def options(self) -> tuple[Expr, ...]:
+        return self.args[3:]
+
+    def another(self, name: str, subject: Basic, *options: Expr) -> Self:
+        """A different quantity under the same condition."""
+        return self.of(name, subject, *options, given=self.given)
+
+
+class Binder(Expr):
+    """An operation on `body` as `variable` runs from `lo` to `hi`."""
+
+    is_commutative = True
+
+    def __new__(cls, *args: Any) -> Self:
+        # SymPy's own Integral and Sum rearrange their arguments, slowly.
+        node = Expr.__new__(cls, *args)
+        node.is_commutative = True
+        return node
+
+    @classmethod
+    def over(cls, body: Expr, variable: Expr, lo: Expr, hi: Expr) -> Self:
+        return cls(sp.sympify(body, strict=True), sp.Tuple(variable, lo, hi))
+
+    @property
+    def body(self) -> Expr:
+        return self.args[0]
+
+    @property
+    def span(self) -> tuple[Expr, Expr, Expr]:
+        """The variable and its two limits."""
+        return self.args[1].args
+
+    @property
+    def free_symbols(self) -> set[Basic]:
+        variable, lo, hi = self.span
+        return (self.body.free_symbols - {variable}) | lo.free_symbols | hi.free_symbols
+
+
+class Integral(Binder, sp.Integral):
+    pass
+
+
+class Sum(Binder, sp.Sum):
+    pass
+
+
+class Bracket(Binder):
+    """The body's limit at `hi` less its limit at `lo`."""
+
+
+class Root(Binder):
+    """The point at which the two sides of the body, a monotone equation, cross."""
+
+
+class LeastInteger(Binder):
+    """The least integer at which the body, an inequality that stays true once true, holds."""
+
+
+class ArgMax(Binder):
+    """The point or the set of points at which the body is greatest. `lo` may be a tuple of candidates."""
+
+
+class IntegerArgMax(ArgMax):
+    pass
+
+
+class DerivativeAt(Binder):
+    """A derivative of the body. In place of limits it has the point and the order."""
+
+
+class Unsolved(Expr):
+    """A positive constant with no closed form, such as a kernel's integral. The rules leave it alone."""
+
+    is_commutative = True
+
+
+def random_variables(expr: Basic) -> set[RandomVariable]:
+    """The variables on which the value of `expr` depends; a quantity such as E[X] is a constant."""
+    if isinstance(expr, RandomVariable):
+        return {expr}
+    return set() if isinstance(expr, Quantity) else set().union(*map(random_variables, expr.args))
+
+
+def outermost(expr: Basic, kind: type | tuple[type, ...]) -> list[Any]:
+    """The parts of that kind which lie in no other such part, in order and without repeats."""
+    if isinstance(expr, kind):
+        return [expr]
+    return list(dict.fromkeys(part for arg in expr.args for part in outermost(arg, kind)))

@@ -1,0 +1,113 @@
+"""The walk over an expression that plain text and LaTeX share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from typing import ClassVar
+
+import sympy as sp
+from flint import fmpz
+from sympy import Basic, Expr, S
+from sympy.core.relational import Relational
+
+from symstat.core.build import whole_subject
+from symstat.core.layout import Fraction, as_fraction, chains, common_denominator, is_negative, ordered_terms
+from symstat.core.nodes import Binder, Quantity, Unsolved
+from symstat.core.special import HeldPower
+
+
+def negated(term: Expr) -> Expr:
+    """-term, without multiplying out -(a + b)."""
+    coefficient, rest = term.as_coeff_Mul()
+    return rest if coefficient == -1 else sp.Mul._from_args([-coefficient, *(f for f in sp.Mul.make_args(rest) if f != 1)])
+
+
+class Printer(ABC):
+    words: ClassVar[Mapping[object, str]]
+    """Constants, relations and connectives."""
+
+    def show(self, expr: Basic) -> str:
+        if expr.is_Atom and expr in self.words:
+            return self.words[expr]
+        if expr.is_Symbol:
+            return self.symbol(expr.name)
+        if expr.is_Integer:
+            return str(fmpz(expr.p))  # int refuses to print more than 4,300 digits
+        if expr.is_Add:
+            together = common_denominator(expr)
+            return self.fraction(Fraction(False, [together[0]], [together[1]])) if together else self.sum(expr)
+        if expr.is_Mul or expr.is_Rational or (expr.is_Pow and expr.exp.is_Rational and expr.exp < 0):
+            return self.fraction(as_fraction(expr))
+        if expr.is_Pow or isinstance(expr, HeldPower):
+            return self.root(expr.args[0]) if expr.args[1] is S.Half else self.power(*expr.args)
+        if isinstance(expr, Relational | sp.And | sp.Or | sp.Not):
+            return self.condition(expr)
+        if isinstance(expr, Unsolved):
+            return self.show(expr.args[0])
+        if isinstance(expr, Quantity):
+            return self.quantity(expr)
+        if isinstance(expr, Binder):
+            return self.binder(type(expr).__name__, expr.body, *expr.span)
+        if isinstance(expr, sp.Integral | sp.Sum) and len(expr.limits) == 1 and len(expr.limits[0]) == 3:
+            return self.binder(type(expr).__name__, expr.function, *expr.limits[0])
+        return self.function(expr) if expr.args else str(expr)
+
+    def sum(self, expr: Expr) -> str:
+        first, *rest = ordered_terms(expr)
+        return " ".join([self.show(first), *map(self.signed, rest)])
+
+    def signed(self, term: Expr) -> str:
+        return f"- {self.factor(negated(term))}" if is_negative(term) else f"+ {self.show(term)}"
+
+    def factor(self, expr: Expr) -> str:
+        return self.brackets(self.show(expr)) if expr.is_Add else self.show(expr)
+
+    def base(self, expr: Expr) -> str:
+        compound = expr.is_Add or expr.is_Mul or expr.is_Pow or isinstance(expr, HeldPower | Binder | Unsolved)
+        signed = expr.is_Number and (is_negative(expr) or (expr.is_Rational and not expr.is_Integer))
+        return self.brackets(self.show(expr)) if compound or signed else self.show(expr)
+
+    def listed(self, items: Iterable[Basic]) -> str:
+        return ", ".join(map(self.show, items))
+
+    def condition(self, expr: Basic) -> str:
+        if (subject := whole_subject(expr)) is not None:
+            return self.whole(subject, isinstance(expr, sp.Eq))
+        if isinstance(expr, Relational):
+            return f"{self.show(expr.lhs)} {self.words[type(expr)]} {self.show(expr.rhs)}"
+        if isinstance(expr, sp.Not):
+            return self.words[sp.Not] + self.brackets(self.show(expr.args[0]))
+        parts = chains(expr) if isinstance(expr, sp.And) else expr.args
+        return self.words[type(expr)].join(map(self._clause, parts))
+
+    def _clause(self, part: Basic | tuple[Relational, Relational]) -> str:
+        if not isinstance(part, tuple):
+            return self.brackets(self.show(part)) if isinstance(part, sp.Or) else self.show(part)
+        left, right = (self.words[sp.Le if "=" in link.rel_op else sp.Lt] for link in part)
+        return f"{self.show(part[0].lts)} {left} {self.show(part[0].gts)} {right} {self.show(part[1].gts)}"
+
+    @abstractmethod
+    def symbol(self, name: str) -> str: ...
+
+    @abstractmethod
+    def brackets(self, inner: str) -> str: ...
+
+    @abstractmethod
+    def fraction(self, parts: Fraction) -> str: ...
+
+    @abstractmethod
+    def root(self, base: Expr) -> str: ...
+
+    @abstractmethod
+    def power(self, base: Expr, exponent: Expr) -> str: ...
+
+    @abstractmethod
+    def whole(self, subject: Expr, holds: bool) -> str: ...
+
+    @abstractmethod
+    def quantity(self, quantity: Quantity) -> str: ...
+
+    @abstractmethod
+    def binder(self, kind: str, body: Expr, variable: Expr, lo: Expr, hi: Expr) -> str: ...
+
+    @abstractmethod
+    def function(self, expr: Basic) -> str: ...

@@ -1,0 +1,87 @@
+"""Expressions in the plain notation."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import sympy as sp
+from sympy import Basic, Expr, S
+
+from symstat.core.layout import Fraction
+from symstat.core.nodes import Quantity
+from symstat.core.printer import Printer
+
+SQUARE_BRACKETED = ("E", "Var", "SD", "Skew", "Kurt", "ExKurt")
+NAMES = {sp.Abs: "abs", sp.Max: "max", sp.Min: "min", sp.Mod: "mod", sp.ceiling: "ceil"}
+BINDERS = {
+    "Integral": "Integral({body}, {variable}, {lo}, {hi})",
+    "Sum": "Sum({body}, {variable}, {lo}, {hi})",
+    "Bracket": "[{body} from {variable} = {lo} to {hi}]",
+    "Root": "[{variable} such that {body}]",
+    "LeastInteger": "[least integer {variable} with {body}]",
+    "ArgMax": "argmax({body}, {variable}, {lo}, {hi})",
+    "IntegerArgMax": "argmax({body}, {variable} = {lo}..{hi})",
+    "DerivativeAt": "[derivative {hi} of {body} at {variable} = {lo}]",
+}
+
+
+class TextPrinter(Printer):
+    words: ClassVar[Mapping[object, str]] = {
+        S.Exp1: "e",
+        S.ImaginaryUnit: "1j",
+        sp.Eq: "=",
+        sp.Ne: "!=",
+        sp.Lt: "<",
+        sp.Le: "<=",
+        sp.Gt: ">",
+        sp.Ge: ">=",
+        sp.And: " and ",
+        sp.Or: " or ",
+        sp.Not: "not ",
+    }
+
+    def symbol(self, name: str) -> str:
+        return name
+
+    def brackets(self, inner: str) -> str:
+        return f"({inner})"
+
+    def fraction(self, parts: Fraction) -> str:
+        above, below = ("*".join(map(self.factor, side)) for side in (parts.above, parts.below))
+        divisor = f"/({below})" if len(parts.below) > 1 else f"/{below}" if below else ""
+        return f"{'-' * parts.negative}{above or 1}{divisor}"
+
+    def root(self, base: Expr) -> str:
+        return f"sqrt({self.show(base)})"
+
+    def power(self, base: Expr, exponent: Expr) -> str:
+        return f"{self.base(base)}^{self.base(exponent)}"
+
+    def whole(self, subject: Expr, holds: bool) -> str:
+        return f"{'' if holds else 'not '}{self.show(subject)} integer"
+
+    def quantity(self, quantity: Quantity) -> str:
+        subject = self.show(quantity.subject)
+        if quantity.given is not sp.true:
+            subject += f" | {self.show(quantity.given)}"
+        inner = ", ".join([subject, *map(self.show, quantity.options)])
+        return f"{quantity.name}[{inner}]" if quantity.name in SQUARE_BRACKETED else f"{quantity.name}({inner})"
+
+    def binder(self, kind: str, body: Expr, variable: Expr, lo: Expr, hi: Expr) -> str:
+        body_, variable_, lo_, hi_ = map(self.show, (body, variable, lo, hi))
+        return BINDERS[kind].format(body=body_, variable=variable_, lo=lo_, hi=hi_)
+
+    def function(self, expr: Basic) -> str:
+        if isinstance(expr, sp.hyper):
+            return f"hyper([{self.listed(expr.ap)}], [{self.listed(expr.bq)}], {self.show(expr.argument)})"
+        if isinstance(expr, sp.FiniteSet):
+            return f"{{{self.listed(expr.args)}}}"
+        if isinstance(expr, sp.Interval | sp.Range):
+            return f"{type(expr).__name__}({self.listed(expr.args[:2])})"
+        if isinstance(expr, sp.Tuple):
+            return self.brackets(self.listed(expr.args))
+        return f"{NAMES.get(expr.func, expr.func.__name__)}({self.listed(expr.args)})"
+
+
+def text(expr: Any) -> str:
+    """An expression in the notation that symstat reads."""
+    return TextPrinter().show(sp.sympify(expr, strict=True))

@@ -1,0 +1,96 @@
+"""The public result of a question."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from sympy import Basic
+
+from symstat import worker
+from symstat.core.codec import decode
+from symstat.core.errors import TimeLimit
+from symstat.core.step import Step, all_steps
+from symstat.core.text import text
+from symstat.core.trace import Trace
+from symstat.render import Renderable
+from symstat.render.data import derivation_data
+from symstat.render.outline import Block, derivation_outline
+
+DEFAULT_TIMEOUT = 30.0
+
+
+@dataclass(frozen=True)
+class Report:
+    """The outcome of checking a derivation's steps, substeps included. It is truthy if none fails."""
+
+    held: list[Step]
+    failed: list[Step]
+    unchecked: list[Step]
+    grounds: dict[Step, str]
+    """Why each step got its verdict: for a failure, the point and both values."""
+
+    def __bool__(self) -> bool:
+        return not self.failed
+
+    def __repr__(self) -> str:
+        counts = f"{len(self.held)} held, {len(self.failed)} failed, {len(self.unchecked)} unchecked"
+        doubts = (f"\n  {step.rule}: {self.grounds[step]}" for step in (*self.failed, *self.unchecked))
+        return f"Steps: {counts}.{''.join(doubts)}"
+
+
+class Derivation(Renderable):
+    """A result, with the steps that led to it."""
+
+    def __init__(self, outcome: bytes, trace: bytes) -> None:
+        self.result: Basic
+        self.solved: bool
+        self.result, self.solved = decode(outcome)
+        self._encoded = outcome, trace
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Derivation, self._encoded
+
+    @cached_property
+    def trace(self) -> Trace:
+        return decode(self._encoded[1])
+
+    @property
+    def question(self) -> Basic:
+        return self.trace.question
+
+    @property
+    def assumptions(self) -> tuple[Basic, ...]:
+        return self.trace.assumptions
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return self.trace.steps
+
+    def check(self, timeout: float | None = DEFAULT_TIMEOUT) -> Report:
+        """Evaluate both sides of every step at seeded points. Steps not reached in time are unchecked."""
+        steps = list(all_steps(self.steps))
+        outcomes = []
+        try:
+            for outcome in worker.stream("check", self._encoded[1], timeout=timeout):
+                outcomes.append(outcome)
+        except TimeLimit:
+            outcomes += [("unchecked", "the time limit was reached")] * (len(steps) - len(outcomes))
+        judged = dict(zip(steps, outcomes, strict=True))
+        held, failed, unchecked = ([s for s in steps if judged[s][0] == verdict] for verdict in ("held", "failed", "unchecked"))
+        return Report(held, failed, unchecked, {step: grounds for step, (_, grounds) in judged.items()})
+
+    def compile(self) -> Callable[..., Any]:
+        """A NumPy function of the symbols, by keyword. With no closed form, it integrates numerically."""
+        from symstat.codegen.arrays import Compiled  # NumPy and SciPy are slow to import
+
+        return Compiled(self.trace)
+
+    def outline(self) -> list[Block]:
+        return derivation_outline(self.trace)
+
+    def data(self) -> dict[str, Any]:
+        return derivation_data(self.trace)
+
+    def __repr__(self) -> str:
+        return f"<Derivation: {text(self.question)} = {text(self.result)}>"

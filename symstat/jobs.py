@@ -1,0 +1,35 @@
+"""The work that runs under a time limit. Each job is a generator of values that pickle."""
+
+from collections.abc import Iterator
+
+from symstat.checking.steps import check_steps
+from symstat.core import memo
+from symstat.core.codec import decode, encode
+from symstat.core.errors import ModelError
+from symstat.model.build import build_model
+from symstat.questions.answer import answer
+from symstat.questions.sheet import sheet_questions
+
+
+def derive(question: str, given: str) -> Iterator[bytes]:
+    """The result first, and apart, since most callers never look at the steps."""
+    try:
+        trace = answer(question, given)
+    except RecursionError:
+        raise ModelError("this model or question is nested too deeply to work with") from None
+    yield encode((trace.result, trace.solved))
+    yield encode(trace)
+
+
+def check(trace: bytes) -> Iterator[tuple[str, str]]:
+    for verdict, grounds in check_steps(decode(trace)):
+        yield verdict.value, grounds
+
+
+def questions(given: str) -> Iterator[tuple[str, str]]:
+    yield from sheet_questions(build_model(given))
+
+
+def clear_caches() -> Iterator[None]:
+    memo.clear_caches()
+    yield from ()

@@ -1,0 +1,1 @@
+"""From the statements of a model to the laws of its variables."""

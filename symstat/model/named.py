@@ -1,0 +1,149 @@
+"""The law of a named family with given parameters."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+
+import sympy as sp
+from sympy import Basic, Expr, S
+
+from symstat.calculus.refine import refine
+from symstat.core.build import conjuncts, only_if, parameter, relation, substitute, symbols_in
+from symstat.core.errors import ModelError
+from symstat.core.facts import Facts
+from symstat.core.law import Atom, Lattice, Law, Part, Stretch
+from symstat.core.text import text
+from symstat.model.families import FAMILIES, SHORT_NAMES, Family
+from symstat.notation.reader import Reader, read
+from symstat.notation.syntax import Node, parse
+from symstat.notation.vocabulary import suggestion
+
+BY_NAME = {family.name.lower(): family for family in FAMILIES}
+BY_NAME |= {short.lower(): BY_NAME[name.lower()] for short, name in SHORT_NAMES.items()}
+SPELLINGS = {"lambda": "lam", "variance": "var", "std": "sd"}
+X = parameter("x")
+
+
+class Named:
+    """A call such as Gamma(shape=k, rate=2), read against its family."""
+
+    def __init__(self, call: Node, reader: Reader, forms: tuple[str, ...]) -> None:
+        name = call.text.lower().replace("_", "")
+        by_variance = name == "n"
+        if name not in BY_NAME and not by_variance:
+            known = [*(family.name for family in FAMILIES), *forms]
+            raise ModelError(f"{call.text} is not a known family{suggestion(call.text, known)}")
+        self.family = BY_NAME["normal" if by_variance else name]
+        self.given = self._arguments(call, reader, ["mean", "var"] if by_variance else None)
+        self.values = {parameter(keyword): value for keyword, value in self.given.items()}
+        for keyword, (stands_for, formula) in self.family.alternatives.items():
+            if keyword in self.given:
+                self.values[parameter(stands_for)] = substitute(_expression(formula), self.values)
+
+    def _arguments(self, call: Node, reader: Reader, order: list[str] | None) -> dict[str, Expr]:
+        family, keywords = self.family, self.family.parameters.split()
+        given: dict[str, Expr] = {}
+        for position, item in enumerate(call.children):
+            if item.kind == "comparison" and item.children[0].kind == "name" and item.children[1].text == "=":
+                keyword, item = item.children[0].text.lower(), item.children[2]
+            elif family.keywords_only and order is None:
+                raise ModelError(_readings(family, [text(reader.value(child)) for child in call.children if child.kind != "comparison"]))
+            elif position < len(keywords):
+                keyword = (order or keywords)[position]
+            else:
+                raise ModelError(f"too many parameters: write {_usage(family)}")
+            keyword = SPELLINGS.get(keyword, keyword)
+            if keyword in given or keyword not in (*keywords, *family.alternatives):
+                raise ModelError(f"{keyword} is {'given twice' if keyword in given else 'not a parameter'}: write {_usage(family)}")
+            given[keyword] = reader.value(item)
+            if given[keyword].has(S.NaN, S.Infinity, S.NegativeInfinity, S.ImaginaryUnit):
+                raise ModelError(f"{family.name} needs a real, finite {keyword}, not {text(given[keyword])}")
+        if sorted(family.alternatives.get(keyword, (keyword,))[0] for keyword in given) != sorted(keywords):
+            raise ModelError(f"a parameter is missing or given twice: write {_usage(family)}")
+        return given
+
+    def requirements(self) -> Iterator[tuple[Basic, str]]:
+        """Each condition on the parameters, and how the family words it."""
+        positive = self.family.positive.split()
+        for keyword, value in self.given.items():
+            if self.family.alternatives.get(keyword, (keyword,))[0] in positive:
+                yield relation(sp.Gt, value, 0), f"{self.family.name} needs {keyword} > 0"
+        for condition in conjuncts(_expression(self.family.requires or "True")):
+            yield substitute(condition, self.values), f"{self.family.name} needs {text(condition)}"
+
+    def conventions(self) -> Iterator[Basic]:
+        """What is assumed unless the facts say otherwise, as that the sigma of N(0, sigma^2) is positive."""
+        for value in self.values.values():
+            yield from (relation(sp.Gt, part.args[0], 0) for part in value.atoms(sp.Abs) if value not in self.given.values())
+        for condition in conjuncts(_expression(self.family.generic or "True")):
+            if symbols_in(condition := substitute(condition, self.values)):
+                yield condition
+
+    def law(self, x: Expr, facts: Facts) -> Law:
+        values = {symbol: refine(facts.reduce(value), facts) for symbol, value in self.values.items()}
+        parts = []
+        for part in _parts(self.family.name):
+            part = part.substituted({**values, X: x})
+            if part.formula != 0 and not (isinstance(part, Stretch) and facts.zero(part.hi - part.lo)):
+                parts.append(replace(part, formula=_with_zero_powers(refine(part.formula, facts)), lo=refine(part.lo, facts), hi=refine(part.hi, facts)))
+        return Law(x, without_double_counting(parts), self.family.name, tuple(self.given.items()))
+
+
+def without_double_counting(parts: list[Part]) -> tuple[Part, ...]:
+    """Where two pieces of a density both claim the point at which they meet, the first has it."""
+    claimed = {part.hi for part in parts if isinstance(part, Stretch) and part.closed[1]}
+    return tuple(
+        replace(part, closed=(False, part.closed[1])) if isinstance(part, Stretch) and part.lo in claimed else part
+        for part in parts
+    )
+
+
+def _with_zero_powers(formula: Expr) -> Expr:
+    """0^k, which a probability of 0 or 1 leaves, is 1 at k = 0 alone."""
+    powers = [power for power in formula.atoms(sp.Pow) if power.base == 0]
+    return substitute(formula, {power: only_if(relation(sp.Eq, power.exp, 0)) for power in powers})
+
+
+@cache
+def _expression(source: str) -> Basic:
+    return read(source)
+
+
+@cache
+def _parts(name: str) -> tuple[Part, ...]:
+    (call,) = parse(BY_NAME[name.lower()].law)
+    reader = Reader(frozenset())
+    if call.text == "table":
+        entries = ([*map(reader.value, item.children)] for item in call.children)
+        return tuple(Atom(mass, value, value) for value, mass in entries)
+    formulas, supports = map(reader.value, call.children[::2]), [*map(reader.condition, call.children[1::2])]
+    kind = Lattice if call.text == "pmf" else Stretch
+    return tuple(_part(kind, formula, support) for formula, support in zip(formulas, supports or [sp.true], strict=True))
+
+
+def _part(kind: type[Part], formula: Expr, support: Basic) -> Part:
+    ends, closed = [S.NegativeInfinity, S.Infinity], [False, False]
+    for bound in conjuncts(support):
+        upper = int(bound.lts == X)
+        ends[upper], closed[upper] = (bound.lts, bound.gts)[upper], "=" in bound.rel_op
+    return kind(formula, *ends, (closed[0], closed[1]))
+
+
+def _usage(family: Family) -> str:
+    def choices(keyword: str) -> str:
+        others = [other for other, (stands_for, _) in family.alternatives.items() if stands_for == keyword]
+        return " or ".join(f"{word}=..." for word in (keyword, *others))
+
+    return f"{family.name}({', '.join(map(choices, family.parameters.split()))})"
+
+
+def _readings(family: Family, values: list[str]) -> str:
+    keywords = family.parameters.split()
+    if len(values) != len(keywords):
+        return f"books disagree on the parameters of {family.name}, so name each: {_usage(family)}"
+    others = [[other if k == stands_for else k for k in keywords] for other, (stands_for, _) in family.alternatives.items()]
+    readings = (
+        f"{family.name}({', '.join(f'{keyword}={value}' for keyword, value in zip(order, values, strict=True))})"
+        for order in (keywords, *(others or [keywords[::-1]]))
+    )
+    return f"books disagree on what {family.name}({', '.join(values)}) means: write {' or '.join(readings)}"

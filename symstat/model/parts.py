@@ -1,0 +1,84 @@
+"""A law's parts, cut down to an event or cut up into smooth pieces that do not overlap."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cmp_to_key
+from typing import TypeVar
+
+import sympy as sp
+from sympy import Basic, Expr, S, oo
+
+from symstat.calculus.inverse import Interval
+from symstat.calculus.regions import Integers, chosen, pieces, where_true
+from symstat.core.build import INFINITE, substitute
+from symstat.core.errors import Declined
+from symstat.core.facts import Facts
+from symstat.core.law import Atom, Lattice, Law, Part, Stretch
+from symstat.core.nodes import Bracket
+from symstat.core.signs import ZERO
+
+Ranged = TypeVar("Ranged", Part, Interval)
+
+
+def span(part: Part, x: Expr, facts: Facts) -> Interval:
+    return (Interval if isinstance(part, Stretch) else Integers)(x, part.lo, part.hi, facts)
+
+
+def present(law: Law, facts: Facts) -> Iterator[Part]:
+    """The parts that the law has in this case."""
+    for part in law.substituted(dict(facts.values)).parts if facts.values else law.parts:
+        if facts.settle(part.when):
+            yield replace(part, when=sp.true)
+
+
+def restricted(law: Law, event: Basic, facts: Facts) -> Law:
+    """The parts within an event, not rescaled."""
+    x, event, kept = law.x, facts.reduce(event), []
+    for part in present(law, facts):
+        if isinstance(part, Atom):
+            kept += [part] if facts.settle(chosen(substitute(event, {x: part.lo}), facts)) else []
+            continue
+        for cell in where_true(event, span(part, x, facts)):
+            ends = zip((cell.lo, cell.hi), (part.lo, part.hi), part.closed, strict=True)
+            low, high = (isinstance(part, Lattice) or ((shut or new != old) and includes(event, x, new, facts)) for new, old, shut in ends)
+            kept.append(replace(part, lo=cell.lo, hi=cell.hi, closed=(low, high)))
+    return Law(x, tuple(kept))
+
+
+def includes(condition: Basic, x: Expr, point: Expr, facts: Facts) -> bool:
+    return point not in INFINITE and facts.truth(substitute(condition, {x: point})) is True
+
+
+def mass(law: Law) -> Expr:
+    """The total probability, by the distribution function where the model stated it."""
+    return sp.Add(
+        *(
+            part.total(S.One, law.x) if part.primitive is None else Bracket.over(part.primitive, law.x, part.lo, part.hi)
+            for part in law.parts
+        )
+    )
+
+
+def in_order(ranges: list[Ranged], facts: Facts) -> list[Ranged]:
+    return sorted(ranges, key=cmp_to_key(lambda a, b: -1 if facts.less(a.lo, b.lo) else 1))
+
+
+def disjoint(law: Law, facts: Facts) -> list[Part]:
+    """Smooth parts that do not overlap, for a law that is continuous or discrete."""
+    law = Law(law.x, tuple(present(law, facts)))
+    if all(isinstance(part, Atom) for part in law.parts):
+        return _merged_atoms(law, facts)
+    if not (law.continuous or (law.discrete and all(facts.integer(part.lo) for part in law.parts))):
+        raise Declined("a law that is neither continuous nor on the integers")
+    kind = Stretch if law.continuous else Lattice
+    whole = law.parts[0] if len(law.parts) == 1 else kind(law.density, -oo, oo)
+    found = pieces(whole.formula, span(whole, law.x, facts))
+    return in_order([kind(formula, cell.lo, cell.hi) for formula, cell in found if formula != 0], facts)
+
+
+def _merged_atoms(law: Law, facts: Facts) -> list[Part]:
+    masses: dict[Expr, Expr] = {}
+    for atom in law.parts:
+        point = next((old for old in masses if facts.decide(old - atom.lo, ZERO)), atom.lo)
+        masses[point] = masses.get(point, S.Zero) + atom.formula
+    return [Atom(weight, point, point) for point, weight in masses.items() if not facts.decide(weight, ZERO)]

@@ -1,0 +1,59 @@
+"""The law of a function of one variable, by the Jacobian on each monotone piece."""
+
+from collections.abc import Iterator
+
+import sympy as sp
+from sympy import Expr
+
+from symstat.calculus.evaluate import is_closed, value_of
+from symstat.calculus.growth import end_limits
+from symstat.calculus.inverse import Interval, inverse
+from symstat.calculus.regions import chosen, pieces
+from symstat.calculus.tidy import tidy
+from symstat.calculus.zeros import cut, singular_parts, zeros
+from symstat.core.build import depends, substitute
+from symstat.core.errors import Declined, ModelError
+from symstat.core.facts import Facts
+from symstat.core.law import Atom, Law, Part, Stretch
+from symstat.core.text import text
+from symstat.model.parts import span
+
+
+def image(law: Law, g: Expr, facts: Facts) -> Law:
+    """The law of g(X), where `g` is an expression in the law's variable."""
+    return Law(law.x, tuple(new for part in law.parts for new in _image(part, g, law.x, facts)))
+
+
+def _image(part: Part, g: Expr, x: Expr, facts: Facts) -> Iterator[Part]:
+    if not isinstance(part, Stretch):
+        where = span(part, x, facts)
+        if not (where.hi - where.lo).is_Integer or where.hi - where.lo > 200:
+            raise Declined("a function of a variable with many values")
+        for k in (where.lo + i for i in range(where.hi - where.lo + 1)):
+            point = tidy(chosen(substitute(g, {x: k}), facts), facts)
+            yield Atom(substitute(part.formula, {x: k}), point, point)
+        return
+    if g.has(sp.floor, sp.ceiling, sp.Mod):
+        raise Declined("a function with steps")
+    for formula, piece in pieces(g, span(part, x, facts)):
+        if not depends(formula, x):
+            weight = chosen(value_of(Stretch(part.formula, piece.lo, piece.hi).total(sp.S.One, x), facts), facts)
+            if not is_closed(weight):
+                raise Declined("an atom with no closed form")
+            yield Atom(weight, formula, formula)
+            continue
+        edges = [zero for edge in (*singular_parts(formula, piece), formula.diff(x)) for zero in zeros(edge, piece)]
+        yield from (_monotone(part.formula, formula, cell) for cell in cut(piece, edges))
+
+
+def _monotone(density: Expr, g: Expr, where: Interval) -> Part:
+    x, facts = where.x, where.facts
+    if substitute(g, {x: where.middle}).is_extended_real is False:
+        raise ModelError(f"{text(g)} has no real value between {text(where.lo)} and {text(where.hi)}")
+    if not (way := where.sign(g.diff(x))):
+        raise Declined("a function that is constant in this case")
+    y = facts.fresh("yzw", g, density)
+    lo, hi = end_limits(g, x, where.lo, where.hi, facts)[::way]
+    old, inside = inverse(g, y, where), facts.within(y, lo, hi)
+    formula = tidy(substitute(density, {x: tidy(old, inside)}) * way * tidy(old, inside).diff(y), inside)
+    return Stretch(substitute(formula, {y: x}), lo, hi, (False, False))

@@ -1,0 +1,1 @@
+"""From text to expressions. Nothing that a user types is ever run as Python."""

@@ -1,0 +1,221 @@
+"""The numerical meaning of each node that binds a variable."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, pairwise
+from math import comb
+
+import sympy as sp
+from flint import arb, ctx, fmpq
+from sympy import Basic, Expr
+from sympy.core.relational import Relational
+
+from symstat.core.build import INFINITE, depends
+from symstat.core.nodes import Binder, outermost
+from symstat.numeric import search
+from symstat.numeric.functions import floor
+from symstat.numeric.numbers import (
+    INF,
+    NEG_INF,
+    WORKING_BITS,
+    ZERO,
+    Function,
+    Infinite,
+    Unevaluable,
+    Value,
+    ball,
+    sign,
+    size,
+    widened,
+)
+from symstat.numeric.quadrature import integrate
+from symstat.numeric.summation import add_up, alternating
+
+STAIRS = (sp.floor, sp.ceiling, sp.Mod)
+MOST_CANDIDATES = 3000
+
+
+@dataclass
+class Problem:
+    body: Basic
+    x: Expr
+    function_of: Callable[[Basic], Function]
+    lo: Value
+    hi: Value
+
+    @cached_property
+    def f(self) -> Function:
+        return self.function_of(self.body)
+
+    def parts(self, expr: Basic | None = None) -> Iterator[Basic]:
+        """The parts of the body that vary."""
+        expr = self.body if expr is None else expr
+        if depends(expr, self.x):
+            yield expr
+            for arg in expr.span[1:] if isinstance(expr, Binder) else expr.args:
+                yield from self.parts(arg)
+
+    def is_linear(self, expr: Basic) -> bool:
+        varying = [arg for arg in expr.args if depends(arg, self.x)]
+        simple = expr.is_Add or (expr.is_Mul and len(varying) == 1)
+        return expr == self.x or (simple and all(map(self.is_linear, varying)))
+
+    def line(self, expr: Basic) -> tuple[Value, Value]:
+        """The intercept and slope of a linear part."""
+        f = self.function_of(expr)
+        with ctx.workprec(8 * WORKING_BITS):
+            return f(ZERO), f(fmpq(1)) - f(ZERO)
+
+    def switches(self) -> Iterator[Expr]:
+        """Expressions at whose zeros the body may turn a corner, blow up or peak."""
+        for part in self.parts():
+            if isinstance(part, sp.Abs | sp.sign):
+                yield part.args[0]
+            elif isinstance(part, Relational | sp.Max | sp.Min) and not part.has(*INFINITE):
+                yield from (a - b for a, b in combinations(part.args, 2))
+            elif (part.is_Pow or isinstance(part, sp.log)) and self.is_linear(part.args[0]):
+                yield part.args[0]
+
+    def edges(self) -> list[Value]:
+        switches = [switch for switch in dict.fromkeys(self.switches()) if depends(switch, self.x)]
+        edges = [self.lo, self.hi]
+        for intercept, slope in (self.line(switch) for switch in switches if self.is_linear(switch)):
+            if not hasattr(intercept + slope, "imag") or sign(ball(intercept + slope).imag) == 0:
+                with ctx.workprec(8 * WORKING_BITS):
+                    edges = _inserted(edges, [-intercept / slope] if sign(slope) else [])
+        for curve in (self.function_of(s) for s in switches if not self.is_linear(s) and not s.has(*STAIRS)):
+            edges = _inserted(edges, [x for lo, hi in pairwise(edges) for x in search.sign_changes(curve, lo, hi)])
+        return edges
+
+
+def _inserted(edges: list[Value], points: list[Value]) -> list[Value]:
+    for point in points:
+        sides = [sign(point - edge) for edge in edges]
+        if 0 not in sides and 0 < sides.count(1) < len(edges):
+            edges = [*edges[: sides.count(1)], point, *edges[sides.count(1) :]]
+    return edges
+
+
+def integral(problem: Problem) -> Value:
+    direction = 0 if problem.lo is problem.hi else sign(problem.hi - problem.lo)
+    if direction <= 0:
+        problem.lo, problem.hi = problem.hi, problem.lo
+        return -integral(problem) if direction else ZERO
+    edges = problem.edges()
+    stairs = [part for part in problem.parts() if isinstance(part, STAIRS)]
+    if stairs:
+        return _by_stairs(problem, stairs, edges)
+    waves = [part.args[0] for part in problem.parts() if _is_wave(part)]
+    try:
+        value = integrate(problem.f, edges)
+        if not (waves and isinstance(value, Infinite)):
+            return value
+    except Unevaluable:
+        if not waves:
+            raise
+    return _by_half_waves(problem, waves, edges)
+
+
+def _is_wave(part: Basic) -> bool:
+    return isinstance(part, sp.sin | sp.cos) or (isinstance(part, sp.exp) and part.has(sp.I))
+
+
+def _by_stairs(problem: Problem, stairs: list[Basic], edges: list[Value]) -> Value:
+    """Add up the integrals between the jumps of a floor."""
+    arguments = {part.args[0] / part.args[1] if isinstance(part, sp.Mod) else part.args[0] for part in stairs}
+    if len(arguments) > 1 or not problem.is_linear(argument := arguments.pop()):
+        raise Unevaluable("an integrand with irregular jumps")
+    intercept, slope = problem.line(argument)
+
+    def tread(k: Value) -> Value:
+        a, b = [(level - intercept) / slope for level in (k, k + 1)][:: sign(slope)]
+        a, b = (a if sign(a - edges[0]) > 0 else edges[0]), (b if sign(b - edges[-1]) < 0 else edges[-1])
+        return integrate(problem.f, _inserted([a, b], edges[1:-1])) if sign(b - a) > 0 else ZERO
+
+    levels = [edge * slope + intercept for edge in (edges[0], edges[-1])][:: sign(slope)]
+    first, last = (level if isinstance(level, Infinite) else floor(level) for level in levels)
+    return add_up(tread, first, last, smooth=False)
+
+
+def _by_half_waves(problem: Problem, waves: list[Basic], edges: list[Value]) -> Value:
+    """An oscillating tail is an alternating series, if it converges absolutely."""
+    if len(set(waves)) > 1 or not problem.is_linear(waves[0]):
+        raise Unevaluable("an integrand that oscillates irregularly")
+    half = (arb.pi() / abs(ball(problem.line(waves[0])[1]))).mid()
+    finite = [edge for edge in edges if not isinstance(edge, Infinite)] or [ZERO]
+    total = integrate(problem.f, finite)
+    for end, start in ((edges[0], finite[0]), (edges[-1], finite[-1])):
+        if isinstance(end, Infinite):
+            cuts = [start + end.sign * half * n for n in range(65)]
+            areas = [integrate(problem.f, [a, b][:: end.sign]) for a, b in pairwise(cuts)]
+            if not size(areas[-1]) * 2.2 < size(areas[len(areas) // 2 - 1]):
+                raise Unevaluable("an oscillating tail that may not converge absolutely")
+            total += alternating(areas)
+    return total
+
+
+def series(problem: Problem) -> Value:
+    lo = problem.lo if problem.lo is NEG_INF else -floor(-problem.lo)
+    hi = problem.hi if problem.hi is INF else floor(problem.hi)
+    if lo is not NEG_INF and hi is not INF:
+        return add_up(problem.f, lo, hi)
+    rough = any(isinstance(part, STAIRS) or _is_wave(part) for part in problem.parts())
+    return add_up(problem.f, lo, hi, problem.edges()[1:-1], smooth=not rough)
+
+
+def bracket(problem: Problem) -> Value:
+    return search.limit(problem.f, problem.hi, -1) - search.limit(problem.f, problem.lo, 1)
+
+
+def root(problem: Problem) -> Value:
+    left, right = map(problem.function_of, problem.body.args)
+    return search.crossing(lambda x: left(x) - right(x), problem.lo, problem.hi)
+
+
+def least_integer(problem: Problem) -> Value:
+    return search.least_integer(problem.f, problem.lo, problem.hi)
+
+
+def argmax(problem: Problem) -> Value:
+    if isinstance(problem.lo, tuple):
+        return search.best([(x, problem.f(x)) for x in problem.lo])
+    return search.maximisers(problem.f, problem.edges())
+
+
+def integer_argmax(problem: Problem) -> Value:
+    lo = -MOST_CANDIDATES // 2 if problem.lo is NEG_INF else int(floor(problem.lo))
+    hi = lo + MOST_CANDIDATES if problem.hi is INF else int(floor(problem.hi))
+    if hi - lo > 100 * MOST_CANDIDATES:
+        raise Unevaluable("too many candidates")
+    found = search.best([(fmpq(k), problem.f(fmpq(k))) for k in range(lo, hi + 1)])
+    if (problem.lo is NEG_INF and lo in found) or (problem.hi is INF and hi in found):
+        raise Unevaluable("the maximum is too far out")
+    return found
+
+
+def derivative(problem: Problem) -> Value:
+    """Central differences with a tiny step, at a precision that makes up for it."""
+    at, order = problem.lo, int(problem.hi)
+
+    def difference(bits: int) -> Value:
+        step = fmpq(1, 2**bits)
+        values = (problem.f(at + step * fmpq(order - 2 * i, 2)) for i in range(order + 1))
+        return ball(sum((-1) ** i * comb(order, i) * value for i, value in enumerate(values))) / step**order
+
+    bits = 18 if outermost(problem.body, Binder) else 50
+    with ctx.workprec(2 * WORKING_BITS + order * bits):
+        fine = difference(bits + 1)
+        return widened(fine, size(fine - difference(bits)))
+
+
+METHODS: dict[str, Callable[[Problem], Value]] = {
+    "Integral": integral,
+    "Sum": series,
+    "Bracket": bracket,
+    "Root": root,
+    "LeastInteger": least_integer,
+    "ArgMax": argmax,
+    "IntegerArgMax": integer_argmax,
+    "DerivativeAt": derivative,
+}

@@ -1,0 +1,173 @@
+"""Crossings, maxima and limits of a function of one real variable."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+
+from flint import arb, ctx, fmpq
+
+from symstat.numeric.numbers import (
+    INF,
+    NEG_INF,
+    WORKING_BITS,
+    Function,
+    Infinite,
+    Unevaluable,
+    Value,
+    accurately,
+    ball,
+    real,
+    sign,
+    size,
+    widened,
+)
+
+GRID = [arb(i / 12).sinh().mid() for i in range(-60, 61)]
+"""Places along an interval, for `place`: fine in the middle, and out to within e^-74 of the ends."""
+
+
+def place(lo: Value, hi: Value, y: Value) -> arb:
+    """An increasing map of the real line onto the interval."""
+    if lo is NEG_INF:
+        return (arb(y).sinh() if hi is INF else hi - arb(-y).exp()).mid()
+    return (lo + arb(y).exp() if hi is INF else lo + (hi - lo) / (1 + arb(-y).exp())).mid()
+
+
+def survey(f: Function, lo: Value, hi: Value) -> Iterator[tuple[arb, Value]]:
+    """Points across an interval, with the function's value wherever it has one."""
+    for y in GRID:
+        x = place(lo, hi, y)
+        try:
+            value = real(ball(f(x)))
+        except (Unevaluable, ZeroDivisionError):
+            continue
+        if value.is_finite():
+            yield x, value
+
+
+def sign_changes(f: Function, lo: Value, hi: Value) -> list[arb]:
+    signed = [(x, value) for x, value in survey(f, lo, hi) if sign(value)]
+    brackets = ((a, b) for a, b in pairwise(signed) if sign(a[1]) != sign(b[1]))
+    return [_narrow(f, *a, *b, bits=120).mid() for a, b in brackets]
+
+
+def crossing(f: Function, lo: Value, hi: Value, bits: int = 52) -> Value:
+    """The first point at which a monotone function reaches 0."""
+
+    def probe(y: int) -> tuple[arb, Value]:
+        with ctx.workprec(WORKING_BITS + 2 * abs(y)):
+            x = place(lo, hi, y)
+            return x, real(ball(f(x)))
+
+    inner = {-1: probe(0)}
+    inner[1] = inner[-1]
+    for reach in (2**n for n in range(11)):
+        for side in list(inner):
+            try:
+                outer = probe(side * reach)
+                changed = sign(outer[1]) != sign(inner[side][1])
+            except Unevaluable:
+                del inner[side]
+                continue
+            left, right = (outer, inner[side])[::side * -1]
+            if changed and sign(left[1]):
+                return _narrow(f, *left, *right, bits=bits)
+            inner[side] = outer
+    raise Unevaluable("no crossing was found")
+
+
+def _narrow(f: Function, a: arb, fa: arb, b: arb, fb: arb, bits: int) -> arb:
+    """The Illinois method, bisecting whenever it stalls. `fa` has a strict sign and `fb` lacks it."""
+    before, moved, slow = sign(fa), 0, 0
+    with ctx.workprec(max(ctx.prec, bits + 64)):
+        floor = (b - a) * arb(2) ** (-3 * bits)
+        for _ in range(40 * bits):
+            width, tolerance = b - a, (size(a) + size(b)) * arb(2) ** -bits
+            if width < 4 * tolerance or width < floor:
+                break
+            share = arb(0.5) if slow > 2 else (fa.mid() / (fa.mid() - fb.mid())).mid()
+            x = (a + width * share).max(a + tolerance).min(b - tolerance).mid()
+            fx = real(ball(f(x)))
+            if sign(fx) == before:
+                a, fa, fb, moved = x, fx, fb / (2 if moved < 0 else 1), -1
+            else:
+                b, fb, fa, moved = x, fx, fa / (2 if moved > 0 else 1), 1
+            slow = 0 if b - a < width * 0.51 else slow + 1
+        return a.union(b)
+
+
+def least_integer(holds: Callable[[fmpq], bool], lo: Value, hi: Value) -> fmpq:
+    """The first integer at which a condition holds that stays true from there on."""
+    start = 0 if isinstance(lo, Infinite) else int(lo)
+    upward = not holds(fmpq(start))
+    if not upward and lo is not NEG_INF:
+        return fmpq(start)
+    near = start
+    for n in range(64):
+        far = start + (2**n if upward else -(2**n))
+        if hi is not INF:
+            far = min(far, int(hi))
+        if holds(fmpq(far)) == upward:
+            below, above = sorted((near, far))
+            while above - below > 1:
+                middle = (below + above) // 2
+                below, above = (below, middle) if holds(fmpq(middle)) else (middle, above)
+            return fmpq(above)
+        near = far
+    raise Unevaluable("the condition never changes")
+
+
+def limit(f: Function, point: Value, side: int) -> Value:
+    """The limit from above (side 1) or below, as the ball that holds two very near values."""
+    values = []
+    for bits in (6, 9, 100, 400, 1600):
+        distance = arb(2) ** bits
+
+        def near(distance: arb = distance) -> Value:
+            return f(point.sign * distance if isinstance(point, Infinite) else point + side / distance)
+
+        try:
+            value = ball(accurately(near, WORKING_BITS + bits, negligible=arb(2) ** -200))
+        except Unevaluable:
+            break
+        if value.rad() > (size(value) + 1) / 2**30:
+            break
+        values.append(value)
+    if len(values) < 2:
+        raise Unevaluable("a limit that cannot be approached")
+    before, last = values[-2:]
+    if size(last) > 2 * size(before) > 1:
+        return sign(last) * INF
+    return widened(last, size(last - before))
+
+
+def maximisers(f: Function, edges: Sequence[Value]) -> tuple[Value, ...]:
+    """Where a function that is smooth between the edges is greatest; a level stretch gives its ends."""
+    found: list[tuple[Value, Value]] = []
+    for lo, hi in pairwise(edges):
+        found += [(end, limit(f, end, side)) for end, side in ((lo, 1), (hi, -1)) if not isinstance(end, Infinite)]
+        points = list(survey(f, lo, hi))
+        for (a, left), (_, middle), (b, right) in zip(points, points[1:], points[2:], strict=False):
+            if middle > left and not middle < right:
+                found.append(_summit(f, a, b))
+    return best(found)
+
+
+def best(candidates: Sequence[tuple[Value, Value]]) -> tuple[Value, ...]:
+    """The points, in order, whose heights tie for the greatest."""
+    if any(height is INF for _, height in candidates):
+        winners = [x for x, height in candidates if height is INF]
+    else:
+        top = max((real(ball(height)).mid() for _, height in candidates), default=None)
+        if top is None:
+            raise Unevaluable("no maximum was found")
+        winners = [x for x, height in candidates if not real(ball(height)) < top - size(top) / 2**80]
+    winners.sort(key=lambda x: ball(x).mid())
+    return tuple(x for i, x in enumerate(winners) if not i or size(x - winners[i - 1]) > (size(x) + 1) / 2**20)
+
+
+def _summit(f: Function, a: arb, b: arb) -> tuple[arb, Value]:
+    with ctx.workprec(4 * WORKING_BITS):
+        for _ in range(100):
+            left, right = ((2 * a + b) / 3).mid(), ((a + 2 * b) / 3).mid()
+            a, b = (left, b) if real(ball(f(left))).mid() < real(ball(f(right))).mid() else (a, right)
+        return a.union(b), f(a)

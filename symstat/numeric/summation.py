@@ -1,0 +1,94 @@
+"""Sums of series, with an error bound."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import pairwise
+
+from flint import arb, fmpq
+
+from symstat.numeric.numbers import (
+    INF,
+    NAN,
+    NEG_INF,
+    ZERO,
+    Function,
+    Infinite,
+    Unevaluable,
+    Value,
+    accurately,
+    ball,
+    sign,
+    size,
+    widened,
+)
+from symstat.numeric.quadrature import NEGLIGIBLE, integrate
+
+HEAD = 128
+DIFFERENCES = 16
+MOST_TERMS = 2_000_000
+MOST_ROUGH_TERMS = 20_000
+
+
+def add_up(f: Function, lo: Value, hi: Value, kinks: Sequence[Value] = (), smooth: bool = True) -> Value:
+    """The sum over the integers from lo to hi. `smooth` says that f is so between them, past the kinks."""
+    if lo is NEG_INF:
+        cut = ZERO if hi is INF else hi
+        return add_up(lambda k: f(-k), -cut, INF, [-k for k in kinks], smooth) + add_up(f, cut + 1, hi, kinks, smooth)
+    last_kink = max((int(ball(kink).upper().ceil().unique_fmpz()) for kink in kinks), default=int(lo))
+    stop = max(int(lo), last_kink) + HEAD if hi is INF else int(hi) + 1
+    if stop - int(lo) > MOST_TERMS:
+        raise Unevaluable("too many terms")
+    terms = [f(fmpq(k)) for k in range(int(lo), stop)]
+    total = sum(terms, ZERO)
+    if hi is not INF or isinstance(total, Infinite):
+        return total
+    small = max(map(size, terms)) * NEGLIGIBLE
+    while not _dies_away(f, stop, small):
+        if _alternates(terms[-HEAD // 2 :]):
+            return total + alternating([f(fmpq(stop + i)) for i in range(HEAD // 2)])
+        if smooth:
+            return total + _smooth_tail(f, stop)
+        if stop - int(lo) > MOST_ROUGH_TERMS:
+            raise Unevaluable("the series converges too slowly")
+        total, stop = total + sum(f(fmpq(stop + i)) for i in range(4 * HEAD)), stop + 4 * HEAD
+    return widened(ball(total), 100 * small)
+
+
+def _dies_away(f: Function, start: int, small: arb) -> bool:
+    offsets = (*range(12), *(3**n + n for n in range(3, 20)))
+    return all(size(accurately(lambda: f(fmpq(start + k)))) * (k + 1) <= small for k in offsets)  # noqa: B023
+
+
+def _alternates(terms: Sequence[Value]) -> bool:
+    try:
+        return all(sign(a) * sign(b) < 0 for a, b in pairwise(terms))
+    except Unevaluable:
+        return False
+
+
+def alternating(terms: Sequence[Value]) -> Value:
+    """The sum of a series that goes on alternating, by averaging its partial sums again and again."""
+    if size(terms[-1]) >= size(terms[-2]):
+        return NAN
+    sums = [ball(sum(terms[: n + 1])) for n in range(len(terms) // 4, len(terms))]
+    while len(sums) > 2:
+        sums = [(a + b) / 2 for a, b in pairwise(sums)]
+    return widened(sums[0], size(sums[0] - sums[1]))
+
+
+def _smooth_tail(f: Function, start: int) -> Value:
+    """Gregory's formula: the integral, corrected by forward differences."""
+    total = integrate(f, [fmpq(start), INF])
+    if isinstance(total, Infinite):
+        return total
+    differences, correction = [ball(f(fmpq(start + i))) for i in range(DIFFERENCES)], ZERO
+    for n in range(1, DIFFERENCES + 1):
+        correction = _gregory(n) * differences[0]
+        total, differences = total + correction, [b - a for a, b in pairwise(differences)]
+    return widened(total, 10 * size(correction))
+
+
+@cache
+def _gregory(n: int) -> fmpq:
+    """The coefficient of z^n in z/log(1 + z)."""
+    return sum((_gregory(n - i) * fmpq((-1) ** (i + 1), i + 1) for i in range(1, n + 1)), fmpq(n == 0))

@@ -1,0 +1,134 @@
+"""Entropy, Kullback-Leibler divergence and Fisher information: means of logarithms of the density."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import pairwise
+
+import sympy as sp
+from sympy import Expr, S
+
+from symstat.calculus.evaluate import evaluate_case
+from symstat.calculus.factors import expand_logarithm
+from symstat.calculus.growth import end_limits
+from symstat.calculus.refine import refine
+from symstat.calculus.regions import chosen, pieces
+from symstat.calculus.tidy import tidy
+from symstat.calculus.working import Working
+from symstat.core.build import NOT_FINITE, depends, separate, substitute, symbols_in
+from symstat.core.errors import Declined, ModelError
+from symstat.core.facts import Facts
+from symstat.core.law import Atom, Law, Part
+from symstat.core.nodes import Binder, Quantity, RandomVariable
+from symstat.core.text import text
+from symstat.model.parts import disjoint, span
+from symstat.quantities.distribution import subject_law
+from symstat.quantities.solver import Solver
+
+Weighted = list[tuple[Expr, Part]]
+
+
+def _smooth_law(solver: Solver, quantity: Quantity, facts: Facts) -> Law:
+    law = subject_law(solver, quantity, facts)
+    if not (law.continuous or law.discrete):
+        raise ModelError(f"{text(quantity)} needs a density or masses, and {text(quantity.subject)} has both")
+    return Law(law.x, tuple(disjoint(law, facts)))
+
+
+def _inside(part: Part, x: Expr, facts: Facts) -> Facts:
+    return facts if isinstance(part, Atom) else span(part, x, facts).inside
+
+
+def _logarithm(formula: Expr, part: Part, x: Expr, facts: Facts) -> Expr:
+    inside = _inside(part, x, facts)
+    return sp.log(formula) if isinstance(part, Atom) else expand_logarithm(refine(formula, inside), inside)
+
+
+def _mean(solver: Solver, work: Working, quantity: Quantity, weighted: Weighted, x: Expr, key: str) -> None:
+    """The mean of a function given piece by piece; term by term where there is one piece."""
+    facts = work.facts
+    if len(weighted) == 1 and isinstance(quantity.subject, RandomVariable) and not facts.values:
+        with solver.tentatively():
+            terms = _by_function(weighted[0][0], x, facts)
+            means = {f: quantity.another("E", substitute(f, {x: quantity.subject})) for f in terms if f != 1}
+            if solver.facts is not facts or any(solver.closed(mean, facts) in NOT_FINITE for mean in means.values()):
+                raise Declined("the terms do not all have finite means")
+            work.then(sp.Add(*(c * means.get(f, S.One) for f, c in terms.items())), f"{key} by terms")
+            solver.use_in_case(work)
+            return
+    work.then(sp.Add(*(part.total(weight, x) for weight, part in weighted)), key)
+    evaluate_case(work)
+
+
+def _by_function(expr: Expr, x: Expr, facts: Facts) -> dict[Expr, Expr]:
+    """Each function of x in a sum, with its coefficient."""
+    found: dict[Expr, Expr] = {}
+    for term in sp.Add.make_args(expr):
+        constant, function = (sp.Mul(*side) for side in separate(sp.Mul.make_args(term), x))
+        for inner, coefficient in _by_function(function, x, facts).items() if function.is_Add else [(function, S.One)]:
+            found[inner] = found.get(inner, S.Zero) + constant * coefficient
+    return {function: c for function, total in found.items() if (c := tidy(total, facts)) != 0}
+
+
+def _in_cases(method: Callable[[Solver, Working, Quantity], None]) -> Callable[[Solver, Working, Quantity], None]:
+    return lambda solver, work, quantity: work.cases(lambda case: method(solver, case, quantity))
+
+
+@_in_cases
+def entropy(solver: Solver, work: Working, quantity: Quantity) -> None:
+    law = _smooth_law(solver, quantity, work.facts)
+    weighted = [(-_logarithm(part.formula, part, law.x, work.facts), part) for part in law.parts]
+    _mean(solver, work, quantity, weighted, law.x, "entropy")
+
+
+@_in_cases
+def divergence(solver: Solver, work: Working, quantity: Quantity) -> None:
+    facts, (second,) = work.facts, quantity.options
+    if not isinstance(second, RandomVariable) and not second.atoms(RandomVariable):
+        raise ModelError(f"KL compares two random variables, and {text(second)} is not one")
+    law, other = _smooth_law(solver, quantity, facts), _smooth_law(solver, Quantity.of("KL", second), facts)
+    x, weighted = law.x, []
+    density = substitute(other.density, {other.x: x}) if law.continuous == other.continuous else S.Zero
+    for part in law.parts:
+        if isinstance(part, Atom):
+            found = [(chosen(substitute(density, {x: part.lo}), facts), part)]
+        else:
+            found = [(g, replace(part, lo=cell.lo, hi=cell.hi)) for g, cell in pieces(density, span(part, x, facts))]
+        if any(g == 0 for g, _ in found):
+            work.then(S.Infinity, "supports differ", first=quantity.subject, second=second)
+            return
+        weighted += [(_logarithm(p.formula, p, x, facts) - _logarithm(g, p, x, facts), p) for g, p in found]
+    _mean(solver, work, quantity, weighted, x, "KL")
+
+
+@_in_cases
+def fisher(solver: Solver, work: Working, quantity: Quantity) -> None:
+    facts, (a, b) = work.facts, (quantity.options * 2)[:2]
+    declared = solver.variable(quantity)[1]
+    for theta in (a, b):
+        if not theta.is_Symbol or not any(theta in symbols_in(sp.Tuple(p.formula, p.lo, p.hi)) for p in declared.parts):
+            raise ModelError(f"{text(theta)} is not a parameter of the law of {text(quantity.subject)}")
+    if facts.reduce(sp.Tuple(a, b)) != (a, b):
+        raise Declined("a derivative in a parameter that is fixed in this case")
+    law = _smooth_law(solver, quantity, facts)
+    for theta in (a, b):
+        if _moves_support(law, theta, facts) or facts.integer(theta):
+            problem = "is an integer" if facts.integer(theta) else "moves the support or a jump of the density"
+            raise ModelError(f"{theta.name} {problem}, so it has no Fisher information")
+    logs = [(_logarithm(part.formula, part, law.x, facts), part) for part in law.parts]
+    regular = len(logs) == 1 and not any(depends(power.base, theta) and depends(power.base, law.x) and not _inside(logs[0][1], law.x, facts).positive(power.base) and not power.exp.is_Integer for power in logs[0][0].atoms(sp.Pow) for theta in (a, b))
+    weighted = [(-log.diff(a).diff(b) if regular else log.diff(a) * log.diff(b), part) for log, part in logs]
+    if any(weight.has(sp.Derivative, sp.Subs, Binder) for weight, _ in weighted):
+        raise Declined("no derivative is known")
+    _mean(solver, work, quantity, weighted, law.x, "Fisher by curvature" if regular else "Fisher")
+
+
+def _moves_support(law: Law, theta: Expr, facts: Facts) -> bool:
+    if not law.continuous:
+        return any(depends(sp.Tuple(part.lo, part.hi), theta) for part in law.parts)
+
+    def jumps(left: Part, right: Part) -> bool:
+        below, above = (end_limits(p.formula, law.x, p.lo, p.hi, facts)[i] for i, p in ((1, left), (0, right)))
+        return left.hi != right.lo or tidy(below - above, facts) != 0
+
+    inner = any(depends(sp.Tuple(a.hi, b.lo), theta) and jumps(a, b) for a, b in pairwise(law.parts))
+    return inner or depends(sp.Tuple(law.parts[0].lo, law.parts[-1].hi), theta)

@@ -1,0 +1,121 @@
+"""Modes: where the density, or the mass, is greatest."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import sympy as sp
+from sympy import Basic, Expr, oo
+
+from symstat.calculus.factors import expand_logarithm
+from symstat.calculus.growth import Approach, at
+from symstat.calculus.regions import Integers, where_true
+from symstat.calculus.tidy import tidy
+from symstat.calculus.working import Working
+from symstat.calculus.zeros import cut, singular_parts, zeros
+from symstat.core.build import INFINITE, relation, separate, substitute
+from symstat.core.errors import Declined, ModelError
+from symstat.core.facts import Facts, difference
+from symstat.core.law import Atom, Law, Part
+from symstat.core.nodes import ArgMax, IntegerArgMax, Quantity
+from symstat.core.text import text
+from symstat.model.parts import disjoint, span
+from symstat.quantities.distribution import subject_law
+from symstat.quantities.solver import Solver
+
+Peak = tuple[Basic, Part, Expr, int]
+"""A point or a level stretch; and the part, the point and the side from which its height is read."""
+
+
+def mode(solver: Solver, work: Working, quantity: Quantity) -> None:
+    def in_case(work: Working) -> None:
+        facts = work.facts
+        law = subject_law(solver, quantity, facts)
+        if not (law.continuous or law.discrete):
+            raise ModelError(f"{text(quantity.subject)} has both atoms and a density, so it has no mode")
+        x, parts = law.x, disjoint(law, facts)
+        if isinstance(parts[0], Atom):
+            work.then(_highest([(part.lo, part, part.lo, 0) for part in parts], x, facts), "greatest mass")
+            return
+        whole = parts[0].formula if len(parts) == 1 else Law(x, law.parts).density
+        work.then((ArgMax if law.continuous else IntegerArgMax).over(whole, x, parts[0].lo, parts[-1].hi), "mode")
+        if law.continuous:
+            slopes = [_slope(part, x, facts) for part in parts]
+            peaks = [peak for part, slope in zip(parts, slopes, strict=True) for peak in _peaks(part, slope, x, facts)]
+            shown = slopes[0] if len(slopes) == 1 else sp.Tuple(*slopes)
+            work.then(_highest(peaks, x, facts), "sign of the slope", slope=shown)
+        else:
+            ratios = [_ratio(part, x, facts) for part in parts]
+            peaks = [peak for part, ratio in zip(parts, ratios, strict=True) for peak in _integer_peaks(part, ratio, x, facts)]
+            work.then(_highest(peaks, x, facts), "ratio of masses", ratio=ratios[0] if len(ratios) == 1 else sp.Tuple(*ratios))
+
+    work.cases(in_case)
+
+
+def _slope(part: Part, x: Expr, facts: Facts) -> Expr:
+    """The derivative of the logarithm of the density."""
+    inside = span(part, x, facts).inside
+    kernel = sp.Mul(*separate(sp.Mul.make_args(part.formula), x)[1])
+    slope = expand_logarithm(kernel, inside).diff(x)
+    if slope.has(sp.Derivative):
+        raise Declined("no derivative is known")
+    return tidy(slope, inside)
+
+
+def _peaks(part: Part, slope: Expr, x: Expr, facts: Facts) -> Iterator[Peak]:
+    where = span(part, x, facts)
+    if slope == 0:
+        yield sp.Interval(part.lo, part.hi), part, part.lo, 1
+        return
+    cells = cut(where, [z for edge in (slope, *singular_parts(part.formula, where)) for z in zeros(edge, where)])
+    signs = [cell.sign(slope) for cell in cells]
+    if signs == [0]:
+        yield sp.Interval(part.lo, part.hi), part, part.lo, 1
+    for i, (before, after) in enumerate(pairwise([1, *signs, -1])):
+        if before > 0 > after:
+            point, side = (cells[i].lo, 1) if i < len(cells) else (part.hi, -1)
+            yield point, part, point, side
+
+
+def _ratio(part: Part, k: Expr, facts: Facts) -> Expr:
+    return tidy(part.formula / substitute(part.formula, {k: k - 1}), facts.among(k, part.lo + 1, part.hi))
+
+
+def _integer_peaks(part: Part, ratio: Expr, k: Expr, facts: Facts) -> Iterator[Peak]:
+    """The masses rise for as long as each is at least the one before."""
+    if part.lo in INFINITE or facts.less(part.lo, part.hi):
+        steps = Integers(k, part.lo + 1, part.hi, facts)
+        if ratio == 1:
+            yield sp.Range(part.lo, part.hi + 1), part, part.lo, 0
+            return
+        runs = where_true(relation(sp.Ge, ratio, 1), steps)
+        ties = where_true(relation(sp.Eq, ratio, 1), steps)
+    else:
+        runs, ties = [], []
+    tops = [run.hi for run in runs] + ([] if any(run.lo == part.lo + 1 for run in runs) else [part.lo])
+    for top in (*tops, *(tie.lo - 1 for tie in ties)):
+        if top not in INFINITE:
+            yield top, part, top, 0
+
+
+def _highest(peaks: list[Peak], x: Expr, facts: Facts) -> Basic:
+    def height(peak: Peak) -> Expr:
+        _, part, point, side = peak
+        if not side:
+            return at(part.formula, x, point, facts)
+        return Approach(x, point, side, span(part, x, facts).inside).limit(part.formula)
+
+    best = peaks[:1]
+    for peak in peaks[1:] if len({peak[0] for peak in peaks}) > 1 else ():
+        a, b = height(peak), height(best[0])
+        gap = difference(a, b) if oo in (a, b) or 0 in (a, b) else a / b - 1
+        order = facts.sign(tidy(gap, facts))
+        best = [peak] if order > 0 else best if order < 0 else [*best, peak]
+    places = list(dict.fromkeys(tidy(peak[0], facts) for peak in best))
+    if len(places) == 1:
+        return places[0]
+    if all(isinstance(place, Expr) for place in places):
+        return sp.FiniteSet(*places)
+    joined = sp.Union(*(place if isinstance(place, sp.Set) else sp.FiniteSet(place) for place in places))
+    if not isinstance(joined, sp.Interval):
+        raise Declined("modes in several stretches")
+    return joined

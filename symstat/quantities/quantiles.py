@@ -1,0 +1,121 @@
+"""Quantiles, by inverting the distribution function."""
+
+from collections.abc import Callable
+from functools import partial
+
+import sympy as sp
+from sympy import Expr, S, oo
+
+from symstat.calculus.evaluate import is_closed, value_of
+from symstat.calculus.growth import at, end_limits
+from symstat.calculus.inverse import Interval, inverse, stages
+from symstat.calculus.refine import refine
+from symstat.calculus.regions import pieces
+from symstat.calculus.tidy import tidy
+from symstat.calculus.working import Working
+from symstat.core.build import INFINITE, apply, bound, depends, parameter, relation, substitute, symbols_in
+from symstat.core.errors import Declined
+from symstat.core.facts import Facts
+from symstat.core.nodes import LeastInteger, Quantity, Root
+from symstat.core.signs import NONNEGATIVE
+from symstat.model.parts import in_order
+from symstat.quantities.distribution import cdf
+from symstat.quantities.solver import Solver
+
+MOST_THRESHOLDS = 12
+
+
+def median(solver: Solver, work: Working, quantity: Quantity) -> None:
+    work.then(half := quantity.another("quantile", quantity.subject, S.Half), "median")
+    quantile(solver, work, half)
+
+
+def quantile(solver: Solver, work: Working, quantity: Quantity) -> None:
+    """Where an elementary distribution function has no inverse, its form in a special function may."""
+    x = parameter(solver.name("xyz", quantity))
+    function = quantity.another("cdf", quantity.subject, x)
+    for special in (False, True):
+        with solver.tentatively():
+            trial = Working(work.line, work.facts)
+            formula = solver.value(function, partial(cdf, special=special))
+            trial.cases(partial(_invert, substitute(formula, {x: bound(x.name)}), bound(x.name), quantity.options[0]))
+            if not is_closed(trial.line):
+                raise Declined("no inverse")
+            work.steps, work.line = work.steps + trial.steps, trial.line
+            return
+    work.cases(partial(_invert, substitute(solver.value(function), {x: bound(x.name)}), bound(x.name), quantity.options[0]))
+
+
+def _invert(formula: Expr, x: Expr, u: Expr, work: Working) -> None:
+    facts = work.facts
+    if not is_closed(formula):
+        raise Declined("the distribution function has no closed form")
+    u, found = facts.reduce(u), pieces(facts.reduce(formula), Interval(x, -oo, oo, facts))
+    cells = {cell: piece for piece, cell in found}
+    for cell in in_order(list(cells), facts):
+        piece = cells[cell]
+        if any(depends(step, x) for step in piece.atoms(sp.floor, sp.ceiling)):
+            if _among_integers(work, piece, u, cell):
+                return
+            continue
+        low, high = end_limits(piece, x, cell.lo, cell.hi, facts)
+        if facts.decide(low - u, NONNEGATIVE):
+            work.then(cell.lo, "quantile at a jump", level=low, u=u)
+            return
+        if cell.hi is oo or facts.decide(high - u, NONNEGATIVE):
+            _solve(work, piece, u, cell)
+            return
+
+
+def _solve(work: Working, formula: Expr, u: Expr, where: Interval) -> None:
+    def equation(left: Expr, right: Expr) -> Expr:
+        return right if left == where.x else Root.over(relation(sp.Eq, left, right), where.x, where.lo, where.hi)
+
+    work.then(equation(formula, u), "quantile", u=u)
+    found = list(stages(formula, u, where))
+    for (left, right, message), following in zip(found, [*found[1:], None], strict=True):
+        if following is None or following[2].key != message.key:
+            work.then(equation(left, tidy(right, work.facts)), message)
+
+
+def _among_integers(work: Working, formula: Expr, u: Expr, cell: Interval) -> bool:
+    """Finds the quantile if it is one of the integers at which this piece steps up."""
+    facts, k = work.facts, work.facts.fresh("kjn", formula)
+    level = substitute(formula, {sp.floor(cell.x, evaluate=False): k})
+    if depends(level, cell.x) or not all(end in INFINITE or facts.integer(end) for end in (cell.lo, cell.hi)):
+        raise Declined("a distribution function with irregular steps")
+
+    def height(point: Expr) -> Expr:
+        return value_of(at(level, k, point, facts), facts)
+
+    last = cell.hi if cell.hi is oo or (not level.has(sp.Sum) and height(cell.hi) == 1) else cell.hi - 1
+    if last is not oo and not facts.decide(height(last) - u, NONNEGATIVE):
+        return False
+    work.then(LeastInteger.over(relation(sp.Ge, level, u), k, cell.lo, last), "discrete quantile", u=u)
+    where = Interval(k, cell.lo - 1, last, facts)
+    if symbols_in(sp.Tuple(level, u)) != {k} and _rises_from_zero(level, where):
+        root = tidy(inverse(level, u, where), facts)
+        work.then(refine(apply(sp.ceiling, root), facts), "round up", root=root)
+    else:
+        work.then(_search(height, u, cell.lo, last, facts), "accumulate", u=u)
+    return True
+
+
+def _rises_from_zero(level: Expr, where: Interval) -> bool:
+    if level.has(sp.Sum) or (slope := level.diff(where.x)).has(sp.Derivative):
+        return False
+    return where.inside.positive(slope) and end_limits(level, where.x, where.lo, where.hi, where.facts)[0] == 0
+
+
+def _search(height: Callable[[Expr], Expr], u: Expr, lo: Expr, hi: Expr, facts: Facts) -> Expr:
+    """The first integer at which the level is reached, by doubling and then halving."""
+    few = (hi - lo).is_Integer and hi - lo <= MOST_THRESHOLDS
+    if not lo.is_Integer or not (few or not symbols_in(height(lo) - u)):
+        raise Declined("no formula for the first integer at which the level is reached")
+    below, reach = lo - 1, 1
+    while (above := sp.Min(below + reach, hi)) != hi and not facts.decide(height(above) - u, NONNEGATIVE):
+        below, reach = above, 2 * reach
+    while above - below > 1:
+        middle = (above + below) // 2
+        below, above = (below, middle) if facts.decide(height(middle) - u, NONNEGATIVE) else (middle, above)
+    return above

@@ -1,0 +1,112 @@
+"""Derives quantities one after another, each once, and keeps the steps in order."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+
+import sympy as sp
+from sympy import Basic, Expr
+
+from symstat.calculus.evaluate import evaluate_case, is_closed
+from symstat.calculus.existence import extended
+from symstat.calculus.regions import chosen
+from symstat.calculus.working import Working
+from symstat.core.build import bound, depends, parameter, substitute, unused
+from symstat.core.errors import Declined, ModelError
+from symstat.core.facts import Facts, Split
+from symstat.core.law import Law
+from symstat.core.nodes import Quantity, RandomVariable, outermost, random_variables
+from symstat.core.step import Step
+from symstat.core.text import text
+from symstat.model.build import Model
+
+Method = Callable[["Solver", Working, Quantity], None]
+
+
+class Solver:
+    def __init__(self, model: Model, facts: Facts, methods: Mapping[str, Method]) -> None:
+        self.model, self.facts, self.methods = model, facts, methods
+        self.steps: list[Step] = []
+        self.known: dict[Quantity, Expr] = {}
+
+    def value(self, quantity: Quantity, method: Method | None = None, facts: Facts | None = None) -> Expr:
+        """The quantity's formula, as far as it could be derived."""
+        if quantity not in self.known:
+            work = Working(quantity, facts or self.facts)
+            try:
+                self._derive(work, quantity, method or self.methods[quantity.name])
+            except Declined:
+                pass
+            except Split as split:
+                # A question that makes sense in only some cases is split from the very start.
+                raise Restart(split.fact) from None
+            self.steps += work.steps
+            self.known[quantity] = work.line
+        return self.known[quantity]
+
+    def _derive(self, work: Working, quantity: Quantity, method: Method) -> None:
+        if not random_variables(quantity.subject):
+            raise ModelError(self._nothing_random(quantity))
+        if (spelt := self.spelt_out(quantity)) != quantity:
+            work.then(spelt, "definition of a variable" if spelt != work.facts.reduce(quantity) else "special value")
+            self.use(work)
+        else:
+            method(self, work, quantity)
+
+    def _nothing_random(self, quantity: Quantity) -> str:
+        names = ", ".join(variable.name for variable in (*self.model.laws, *self.model.definitions))
+        return f"{text(quantity)} has no random variable in it; the model declares {names or 'none'}"
+
+    def spelt_out(self, quantity: Quantity) -> Quantity:
+        """With each variable that is a function of others replaced by that function."""
+        args = [self.facts.reduce(arg) for arg in quantity.args[1:]]
+        for variable, definition in reversed(self.model.definitions.items()):
+            args = [substitute(arg, {variable: definition}) for arg in args]
+        return Quantity(quantity.args[0], *args)
+
+    def closed(self, quantity: Quantity, facts: Facts) -> Expr:
+        """The quantity's closed form in one case."""
+        value = chosen(self.value(quantity), facts)
+        if not is_closed(value):
+            raise Declined(f"{text(quantity)} has no closed form")
+        return value
+
+    def use(self, work: Working) -> None:
+        """Replace the quantities in a line by their values."""
+        for quantity in outermost(work.line, Quantity):
+            self.value(quantity)
+        work.cases(self.use_in_case)
+
+    def use_in_case(self, work: Working) -> None:
+        facts = work.facts
+        special = {facts.reduce(quantity): quantity for quantity in self.known} if facts.values else {}
+        values = {q: self.closed(special.get(q, q), facts) for q in outermost(work.line, Quantity)}
+        work.then(extended(work.line, values, facts), "known values" if values else "this case")
+        evaluate_case(work)
+
+    @contextmanager
+    def tentatively(self) -> Iterator[None]:
+        """Forget what was derived here if it ends by declining."""
+        count, known = len(self.steps), dict(self.known)
+        try:
+            yield
+        except Declined:
+            del self.steps[count:]
+            self.known = known
+
+    def variable(self, quantity: Quantity) -> tuple[RandomVariable, Law]:
+        """The one variable that a quantity is about, and its law in a name that the quantity does not use."""
+        variables = random_variables(sp.Tuple(quantity.subject, quantity.given))
+        if len(variables) != 1:
+            raise Declined("several variables")
+        (variable,) = variables
+        law = self.model.laws[variable]
+        if law.x.name in self.facts.names or depends(quantity, parameter(law.x.name)):
+            law = law.substituted({law.x: bound(self.name("jik" if law.discrete else "tywv", quantity))})
+        return variable, law
+
+    def name(self, preferred: str, *avoid: Basic) -> str:
+        return unused(preferred, self.facts.names | {s.name for expr in avoid for s in expr.atoms(sp.Symbol)})
+
+
+class Restart(BaseException):
+    """Carries a `Split` past the cases of the work in hand, to the start of the whole derivation."""

@@ -1,0 +1,1 @@
+"""From a question and a model, both as text, to the trace of the answer."""

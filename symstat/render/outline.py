@@ -1,0 +1,1 @@
+Block=derivation_outline=sheet_outline=None
