@@ -92,5 +92,9 @@ class Derivation(Renderable):
     def data(self) -> dict[str, Any]:
         return derivation_data(self.trace)
 
+    def summary(self) -> str:
+        """The question and its answer, on one line."""
+        return text(self.question) + (f" = {text(self.result)}" if self.solved else ": no closed form was found")
+
     def __repr__(self) -> str:
-        return f"<Derivation: {text(self.question)} = {text(self.result)}>"
+        return f"<Derivation: {self.summary()}>"

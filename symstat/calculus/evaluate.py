@@ -120,7 +120,7 @@ def _together(messages: list[Message]) -> Message:
     arguments = {}
     for name in messages[0].arguments:
         values = list(dict.fromkeys(message.arguments[name] for message in messages))
-        arguments[name] = values[0] if len(values) == 1 else sp.Tuple(*values)
+        arguments[name] = values[0] if len(values) == 1 else tuple(values)
     return Message(messages[0].key, **arguments)
 
 

@@ -10,7 +10,7 @@ from symstat.calculus.factors import Powers, merged, powers_of, scaled
 from symstat.core.build import apply, gamma, substitute
 from symstat.core.facts import Facts
 from symstat.core.nodes import outermost
-from symstat.core.ring import expanded
+from symstat.core.ring import expanded, leaves
 
 LONGEST_SHIFT = 40
 
@@ -59,6 +59,13 @@ def _shifted(anchor: Expr, shift: int) -> Expr:
         return sp.Mul(anchor, *(z**way for z in between))
     n = anchor.args[0]
     return anchor + way * (-1) ** n * sp.factorial(n) * sp.Add(*(z ** (-n - 1) for z in between))
+
+
+def risky_gammas(expr: Expr, facts: Facts) -> list[Expr]:
+    """The integer arguments of gamma functions and factorials that may be at a pole."""
+    factors = (leaf for leaf in leaves(expr) if isinstance(leaf, sp.gamma | sp.factorial))
+    arguments = (leaf.args[0] + int(isinstance(leaf, sp.factorial)) for leaf in factors)
+    return [z for z in arguments if facts.integer(z) and not facts.positive(z)]
 
 
 def recomposed(powers: Powers, facts: Facts) -> Powers:

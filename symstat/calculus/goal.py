@@ -16,6 +16,7 @@ from symstat.core.build import depends, separate, substitute
 from symstat.core.facts import Facts
 from symstat.core.memo import memo
 from symstat.core.nodes import Binder, outermost
+from symstat.core.signs import POSITIVE
 from symstat.core.step import Message
 
 HIGHEST_EXPANDED = 40
@@ -96,6 +97,10 @@ class Goal:
     @cached_property
     def term(self) -> Term:
         return term_of(self.node.body, self.x, self.inside)
+
+    def positive(self, *exprs: Expr) -> bool:
+        """Whether all are positive. The edge at which one of them is 0 gets a case of its own."""
+        return self.facts.nonnegative(*exprs) and all(self.facts.decide(expr, POSITIVE) for expr in exprs)
 
     def spans(self, lo: Expr | int, hi: Expr | int) -> bool:
         return self.lo == lo and self.hi == hi

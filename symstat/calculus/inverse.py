@@ -1,17 +1,19 @@
 """Solving f(x) = y on an interval where f is monotone and y is one of its values."""
 
+import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 import sympy as sp
 from sympy import Expr, S
 
 from symstat.calculus.factors import monomials, powers_of, ring_of
-from symstat.calculus.growth import at
-from symstat.calculus.tidy import tidy
+from symstat.calculus.growth import Approach, at
+from symstat.calculus.tidy import size, tidy
 from symstat.core.build import INFINITE, apply, depends, raised, separate
 from symstat.core.errors import Declined
-from symstat.core.facts import Facts
+from symstat.core.facts import Facts, Split
 from symstat.core.ring import linear_in
 from symstat.core.signs import ZERO
 from symstat.core.special import Phi, Phiinv, betainc, betaincinv, gammainc, gammaincinv
@@ -57,7 +59,13 @@ class Interval:
         signs = self.inside.signs(expr) - ZERO
         if len(signs) == 1:
             return min(signs)
-        return self.facts.sign(tidy(at(expr, self.x, self.middle, self.facts), self.facts))
+        witnesses = [tidy(at(expr, self.x, self.middle, self.facts), self.facts)]
+        for end, side in ((self.lo, 1), (self.hi, -1)):
+            if len(self.facts.signs(witnesses[-1])) > 1:
+                with suppress(Declined, Split):
+                    lead = Approach(self.x, end, side, self.inside).lead(expr)
+                    witnesses += [tidy(lead.coefficient, self.facts)] if not lead.wave else []
+        return self.facts.sign(min(witnesses, key=lambda w: (len(self.facts.signs(w)), size(w))))
 
 
 def inverse(f: Expr, y: Expr, where: Interval) -> Expr:
@@ -134,6 +142,8 @@ def _as_polynomial(left: Expr, right: Expr, where: Interval) -> Stage | None:
     (index,) = used
     g = ring.expression(ring.context.gen(index))
     above, below = ([*map(ring.expression, ring.coefficients(part, index))] for part in (top, bottom))
+    stride = math.gcd(*(i for part in (above, below) for i, c in enumerate(part) if c != 0))
+    g, above, below = g**stride, above[::stride], below[::stride]
     degree = max(len(above), len(below)) - 1
     above, below = (part + [S.Zero] * (degree + 1 - len(part)) for part in (above, below))
     terms = [tidy(a - right * b, facts) for a, b in zip(above, below, strict=True)]

@@ -59,6 +59,12 @@ def _function(expr: Basic, facts: Facts) -> Expr | None:
         case sp.floor | sp.ceiling, (x,) if any(map(facts.integer, sp.Add.make_args(x))):
             fraction = sp.Add(*(term for term in sp.Add.make_args(x) if not facts.integer(term)))
             return x - fraction + rebuild(expr, [fraction])
+        case sp.floor, (x,) if facts.nonnegative(x) and facts.positive(1 - x):
+            return S.Zero
+        case sp.ceiling, (x,) if facts.positive(x) and facts.nonnegative(1 - x):
+            return S.One
+        case sp.uppergamma, (shape, S.Zero) if facts.positive(shape):
+            return sp.gamma(shape)
         case sp.Max | sp.Min, args:
             way = 1 if expr.func is sp.Max else -1
             return next((a for a in args if all(facts.at_most(way * b, way * a) for b in args)), None)

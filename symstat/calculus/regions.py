@@ -163,5 +163,13 @@ def chosen(expr: Basic, facts: Facts) -> Basic:
     if isinstance(expr, sp.Piecewise):
         return next((chosen(value, facts) for value, case in expr.args if facts.settle(case)), S.NaN)
     if isinstance(expr, OPAQUE) or not expr.has(sp.Piecewise):
-        return facts.reduce(expr)
+        return specialised(expr, facts)
     return apply(expr.func, *(chosen(arg, facts) for arg in expr.args))
+
+
+def specialised(expr: Basic, facts: Facts) -> Basic:
+    """With the fixed symbols put in. A formula that breaks down there must not pass for an answer of nan."""
+    special = facts.reduce(expr)
+    if special is not expr and special.has(S.NaN, S.ComplexInfinity) and not expr.has(S.NaN):
+        raise Declined("a formula has no value in this case")
+    return special

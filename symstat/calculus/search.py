@@ -16,7 +16,7 @@ from symstat.core.step import Message
 
 MOST_SUBSTITUTIONS = 3
 LONGEST_PATH = 14
-MOST_GOALS = 160
+MOST_GOALS = 80
 
 RULES: dict[type, tuple[Rule, ...]] = {
     Integral: integrals.DIRECT,

@@ -1,6 +1,6 @@
 """Results in a textbook's form: a few directed rewrites, of which the shortest is kept."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 import sympy as sp
@@ -8,7 +8,6 @@ from sympy import Basic, Expr, S
 
 from symstat.calculus.factors import (
     Powers,
-    expand_logarithm,
     merged,
     polynomial_powers,
     powers_of,
@@ -16,15 +15,16 @@ from symstat.calculus.factors import (
     ring_of,
     scaled,
 )
-from symstat.calculus.gammas import aligned, in_gammas, recomposed
+from symstat.calculus.canonical import variants
+from symstat.calculus.gammas import recomposed, risky_gammas
 from symstat.calculus.refine import OPAQUE, refine
 from symstat.core.build import NOT_FINITE, piecewise, raised, rebuild, substitute
 from symstat.core.facts import Facts
 from symstat.core.memo import memo
-from symstat.core.ring import Polynomial, Ring, expanded, is_arithmetic, leaves
-from symstat.core.special import Phi
+from symstat.core.ring import Polynomial, Ring, expanded, is_arithmetic, leaves, to_rational
 
 MOST_TERMS = 400
+LEANING = 0.3
 
 
 @memo
@@ -34,9 +34,11 @@ def size(expr: Basic) -> float:
         return (expr.p < 0) / 2 + (expr.q > 1) + (abs(expr.p) * expr.q).bit_length() / 64
     if expr.is_Add:
         signs = [getattr(term.as_coeff_Mul()[0], "p", 0) < 0 for term in expr.args]
-        return len(signs) - 1 + sum(map(size, expr.args)) - (sum(signs) - all(signs)) / 2
+        reciprocals = sum(term.is_Pow and getattr(term.exp, "p", 0) < 0 for term in expr.args)
+        return len(signs) - 1 + reciprocals + sum(map(size, expr.args)) - (sum(signs) - all(signs)) / 2
     if expr.is_Mul:
-        return len(expr.args) - 1 + sum(map(size, expr.args)) - (expr.args[0] is S.NegativeOne)
+        brackets = sum(factor.is_Add for factor in expr.args) / 7
+        return len(expr.args) - 1 + sum(map(size, expr.args)) - (expr.args[0] is S.NegativeOne) + brackets
     if expr.is_Pow and expr.exp.is_Rational:
         return size(expr.base) + (0.1 if expr.exp == -1 else 1 + (expr.exp.q > 1) + (expr.exp.p < 0) / 10)
     return bool(expr.args) + sum(map(size, expr.args))
@@ -47,7 +49,8 @@ def shortest(*candidates: Expr) -> Expr:
 
 
 @memo
-def tidy(expr: Basic, facts: Facts) -> Basic:
+def tidy(expr: Basic, facts: Facts, leaning: float = LEANING) -> Basic:
+    """`leaning` is how much longer than the others the factored form may be, and still be chosen."""
     expr = refine(expr, facts)
     if not expr.args or isinstance(expr, OPAQUE):
         return expr
@@ -56,46 +59,38 @@ def tidy(expr: Basic, facts: Facts) -> Basic:
     if not isinstance(expr, Expr) or expr.has(*NOT_FINITE, sp.Piecewise):
         return rebuild(expr, [tidy(arg, facts) for arg in expr.args])
     inner = _with_tidy_arguments(expr, facts)
-    if inner.is_Function and not isinstance(inner, sp.log | sp.beta | sp.binomial):
+    if not inner.args or (inner.is_Function and not isinstance(inner, sp.log | sp.beta | sp.binomial)):
         return inner
-    return shortest(inner, *_forms(_canonical(inner, facts), facts))
+    candidates = {inner: size(inner)}
+    for variant in variants(inner, facts):
+        factored, *others = (_with_tidy_arguments(form, facts) for form in _forms(variant, facts))
+        candidates |= {form: size(form) for form in others} | {factored: size(factored) - leaning}
+    best = min(candidates, key=lambda form: (len(risky_gammas(form, facts)), candidates[form]))
+    return shortest(_cancelled(inner, facts), inner) if best == inner else best
 
 
+@memo
 def _with_tidy_arguments(expr: Expr, facts: Facts) -> Expr:
     if is_arithmetic(expr):
         return substitute(expr, {leaf: _with_tidy_arguments(leaf, facts) for leaf in leaves(expr) if leaf.args})
     if isinstance(expr, OPAQUE):
         return expr
-    return refine(rebuild(expr, [tidy(arg, facts) for arg in expr.args]), facts)
+    return refine(rebuild(expr, [tidy(arg, facts, 0) for arg in expr.args]), facts)
 
 
-@memo
-def _canonical(expr: Expr, facts: Facts) -> Expr:
-    """With related functions written in terms of one another, so that they can cancel."""
-    if not expr.atoms(sp.Function):
-        return expr
-    expr = _rewritten(expr, facts, len({type(part) for part in expr.atoms(Phi, sp.erf, sp.erfc)}) > 1)
-    return aligned(expr, facts) if not expr.has(*OPAQUE) else expr
-
-
-def _rewritten(expr: Expr, facts: Facts, to_phi: bool) -> Expr:
-    if expr.is_Add or expr.is_Mul:
-        return rebuild(expr, [_rewritten(arg, facts, to_phi) for arg in expr.args])
-    if expr.is_Pow:
-        return rebuild(expr, [_rewritten(expr.base, facts, to_phi), expr.exp])
-    if isinstance(expr, sp.log):
-        return expand_logarithm(_canonical(expr.args[0], facts), facts)
-    if to_phi and isinstance(expr, sp.erf | sp.erfc):
-        erf = 2 * _rewritten(Phi(tidy(sp.sqrt(2) * expr.args[0], facts)), facts, to_phi) - 1
-        return erf if isinstance(expr, sp.erf) else 1 - erf
-    if isinstance(expr, Phi):
-        opposite = tidy(-expr.args[0], facts)
-        backward = expanded(expr.args[0]).could_extract_minus_sign()
-        return 1 - Phi(opposite) if backward else expr
-    return in_gammas(expr, facts) if isinstance(expr, sp.gamma | sp.factorial | sp.beta | sp.binomial) else expr
+def _cancelled(expr: Expr, facts: Facts) -> Expr:
+    """A product of sums as it stands, but for the powers of symbols that all of a sum's terms share."""
+    factors = []
+    for base, n in (factor.as_base_exp() for factor in sp.Mul.make_args(expr)):
+        terms = [term.as_powers_dict() for term in sp.Add.make_args(base)] if base.is_Add else [{}]
+        shared = [s**k for s, k in terms[0].items() if s.is_Symbol and all(t.get(s) == k for t in terms)]
+        common = sp.Mul(*(power for power in shared if facts.positive(power)))
+        factors += [refine(common**n, facts), sp.Add(*(term / common for term in sp.Add.make_args(base))) ** n]
+    return sp.Mul(*factors)
 
 
 def _forms(expr: Expr, facts: Facts) -> Iterator[Expr]:
+    """The factored form, and then the others."""
     powers = powers_of(expr, facts)
     yield assemble(powers, facts)
     if not any(base.is_Add and n.is_Integer for base, n in powers.items()):
@@ -108,9 +103,10 @@ def _forms(expr: Expr, facts: Facts) -> Iterator[Expr]:
     if len(top) > 1 and (termwise := _termwise(ring, top, bottom, facts)) is not None:
         yield termwise
     if len(top) > 1 and not bottom.is_constant():
-        quotient, remainder = divmod(top, bottom)
-        if len(quotient) in (1, 2) and len(remainder) <= len(top):
-            yield ring.expression(quotient) + _ratio(ring, remainder, bottom, facts)
+        shared = dict(top.terms())
+        ratios = Counter(shared[degrees] / number for degrees, number in bottom.terms() if degrees in shared)
+        for ratio, _ in ratios.most_common(3):
+            yield to_rational(ratio) + _ratio(ring, top - ratio * bottom, bottom, facts)
 
 
 def _multiplied_out(powers: Powers, facts: Facts) -> Iterator[Expr]:
@@ -136,7 +132,7 @@ def _termwise(ring: Ring, top: Polynomial, bottom: Polynomial, facts: Facts) -> 
     groups: dict[tuple[int, ...], dict[tuple[int, ...], object]] = defaultdict(dict)
     for degrees, number in top.terms():
         groups[tuple(0 if simple else d for simple, d in zip(plain, degrees, strict=True))][degrees] = number
-    if len(groups) == 1 and len(bottom) == 1 and len(top) <= 6:
+    if len(groups) == 1 and len(bottom) == 1 and len(top) <= 4 and top.term_content().is_constant():
         groups = {degrees: {degrees: number} for degrees, number in top.terms()}
     if len(groups) == 1 or (len(bottom) > 1 and len(groups) > 6):
         return None
@@ -156,7 +152,7 @@ def _with_logarithms_joined(terms: list[Expr], facts: Facts) -> Expr:
             joined.append(term)
     for coefficient, weights in groups.items():
         apart = sp.Add(*(weight * coefficient * sp.log(base) for base, weight in weights.items()))
-        units = dict.fromkeys(weights.values()) if len(weights) > 1 else ()
+        units = dict.fromkeys(map(abs, weights.values())) if len(weights) > 1 else ()
         together = (u * coefficient * sp.log(assemble(merged(scaled(weights, 1 / u)), facts)) for u in units)
         joined.append(shortest(apart, *together))
     return sp.Add(*joined)
@@ -173,16 +169,28 @@ def _collected(total: Expr, facts: Facts) -> Expr:
     return total if found is None else shortest(total, found)
 
 
+def _without_leading_minus(powers: Powers, facts: Facts) -> Powers:
+    """-a*(b - c) as a*(c - b), unless b - c is known to be positive; and -b - c as -(b + c)."""
+    for base, n in powers.items():
+        if base.is_Add and n.is_Integer and all(term.could_extract_minus_sign() for term in base.args):
+            powers = merged(powers.items(), [(base, -n), (-base, n), (S.NegativeOne, n)])
+    if sum(base.is_Rational and base.p < 0 and n.is_odd for base, n in powers.items() if n.is_Integer) % 2:
+        for base, n in powers.items():
+            if base.is_Add and n.is_Integer and n.is_odd and size(-base) <= size(base) and -1 in facts.signs(base):
+                return merged(powers.items(), [(base, -n), (-base, n), (S.NegativeOne, S.One)])
+    return powers
+
+
 def assemble(powers: Powers, facts: Facts) -> Expr:
     """A product of powers, with those of one exponent under one sign: (x/a)^k, sqrt(n*p*(1 - p))."""
     factors: list[Expr] = []
     groups: dict[Expr, list[tuple[Expr, sp.Rational]]] = defaultdict(list)
-    for base, exponent in recomposed(powers, facts).items():
+    for base, exponent in _without_leading_minus(recomposed(powers, facts), facts).items():
         shown = _collected(base, facts) if base.is_Add else base
         if base is S.Exp1:
-            factors.append(sp.exp(tidy(exponent, facts)))
+            factors.append(sp.exp(tidy(exponent, facts, 0)))
         elif exponent.is_Integer or (exponent.is_Rational and base.is_number) or not facts.nonnegative(base):
-            factors.append(raised(shown, tidy(exponent, facts)))
+            factors.append(raised(shown, tidy(exponent, facts, 0)))
         elif base.is_Rational:
             multiple, symbolic = exponent.as_coeff_Mul()
             way = -1 if symbolic.could_extract_minus_sign() else 1

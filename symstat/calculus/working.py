@@ -3,16 +3,18 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from sympy import Basic, Dummy, Expr, I
+from sympy import Basic, Dummy, Expr, I, Piecewise
 
+from symstat.calculus.gammas import risky_gammas
 from symstat.calculus.refine import OPAQUE
+from symstat.calculus.regions import specialised
 from symstat.calculus.tidy import tidy
 from symstat.core.build import NOT_FINITE
 from symstat.core.cases import Case, by_cases, join
 from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts, Split
 from symstat.core.ring import factor_list, leaves
-from symstat.core.signs import ZERO, Fact
+from symstat.core.signs import POSITIVE, ZERO, Fact
 from symstat.core.step import Message, Step
 
 
@@ -44,9 +46,9 @@ class Working:
 
         def attempt(facts: Facts) -> Working | ModelError:
             branch = Working(self.line, facts)
-            if facts.values != self.facts.values:
-                branch.then(facts.reduce(self.line), "special value")
             try:
+                if facts.values != self.facts.values and not self.line.has(Piecewise):
+                    branch.then(specialised(self.line, facts), "special value")
                 method(branch)
             except Declined:
                 pass
@@ -96,6 +98,8 @@ def divisors(expr: Basic) -> list[Expr]:
 
 def split_at_poles(expr: Basic, facts: Facts) -> None:
     """Give its own case to each value of the parameters at which a formula would divide by zero."""
+    for argument in risky_gammas(expr, facts):
+        facts.decide(argument, POSITIVE)
     for divisor in divisors(expr):
         for factor, _ in factor_list(divisor)[1] if not facts.nonzero(divisor) else ():
             simplest = facts.simplest(Fact(factor, ZERO)).expr

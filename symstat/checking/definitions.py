@@ -40,6 +40,10 @@ class Definitions:
         return substitute(expr, {quantity: self._quantity(quantity) for quantity in outermost(expr, Quantity)})
 
     def _quantity(self, quantity: Quantity) -> Basic:
+        base, order = quantity.subject.as_base_exp() if quantity.name == "E" else (S.One, S.One)
+        for mean in outermost(base, Quantity) if order.is_Integer and order > 1 else ():
+            if mean == quantity.another("E", base + mean):
+                return self._quantity(quantity.another("central", mean.subject, order))
         args = [self.of(arg) for arg in quantity.args[1:]]
         for variable, function in reversed(list(self.functions.items())):
             args = [substitute(arg, {variable: self.of(function)}) for arg in args]

@@ -142,6 +142,8 @@ def same_sign(expr: Expr, signs: SignsOf) -> Expr | None:
     """An expression with the same sign and one layer of monotone functions fewer."""
     if expr.func in ODD_INCREASING:
         return expr.args[0]
+    if isinstance(expr, sp.Abs):
+        return expr.args[0] ** 2
     terms = [term.as_coeff_Mul() for term in sp.Add.make_args(expr)]
     if all(isinstance(term, sp.log) for _, term in terms):
         return sp.Mul(*(term.args[0] ** weight for weight, term in terms)) - 1

@@ -9,8 +9,8 @@ from sympy import Basic, Expr
 
 from symstat.core.build import piecewise
 from symstat.core.errors import Declined, ModelError
-from symstat.core.facts import Facts, Split
-from symstat.core.signs import NONZERO, ZERO, Fact
+from symstat.core.facts import Facts, Split, whole_of
+from symstat.core.signs import ANY, NONZERO, ZERO, Fact
 
 T = TypeVar("T")
 
@@ -36,7 +36,8 @@ def by_cases(work: Callable[[Facts], T], facts: Facts) -> list[Case[T]]:
         try:
             done.append(Case(local, path, work(local)))
         except Split as split:
-            sides = [split.fact, split.fact.negated()]
+            possible = local.signs(split.fact.expr) if whole_of(split.fact) is None else ANY
+            sides = [Fact(expr, signs & possible or signs) for expr, signs in (split.fact, split.fact.negated())]
             sides.sort(key=lambda fact: local.condition(fact).func in (sp.Lt, sp.Le, sp.Ne))  # lower values first
             pending += [(local.add(fact), (*path, fact)) for fact in sides]
     return done
@@ -86,7 +87,7 @@ def _separating(inside: Sequence[Case[T]], outside: Sequence[Case[T]], facts: Fa
 
     if not separates(shared):
         return None
-    for fact in reversed(shared[:]):
+    for fact in sorted(reversed(shared), key=lambda fact: -len(fact.signs)):
         if separates(fewer := [other for other in shared if other != fact]):
             shared = fewer
     return sp.And(*map(facts.condition, shared))

@@ -40,7 +40,9 @@ class Split(Exception):
 @dataclass(frozen=True, eq=False)
 class Facts:
     names: frozenset[str] = frozenset()
-    """The names in use, which a new variable must avoid."""
+    """The names that the model uses."""
+    asked: frozenset[str] = frozenset()
+    """The names that the question adds. A new variable avoids both."""
     stated: tuple[Fact, ...] = ()
     """Each assumption as it was made."""
     known: tuple[Fact, ...] = ()
@@ -54,7 +56,7 @@ class Facts:
 
     def fresh(self, preferred: Sequence[str], *avoid: Basic) -> sp.Dummy:
         taken = {symbol.name for expr in avoid for symbol in expr.atoms(sp.Symbol)}
-        return bound(unused(preferred, self.names | taken))
+        return bound(unused(preferred, self.names | self.asked | taken))
 
     def reduce(self, expr: Basic) -> Basic:
         """Put in the values of the symbols that are fixed."""
@@ -140,11 +142,16 @@ class Facts:
         known = (Fact(substitute(expr, change), signs) for expr, signs in self.known)
         usable = tuple(fact for fact in known if symbols_in(fact.expr) and not fact.expr.has(S.ComplexInfinity, S.NaN))
         integers = frozenset(substitute(expr, change) for expr in self.integers)
-        return replace(self, values=values, known=usable, integers=integers)
+        facts = replace(self, values=values, known=usable, integers=integers)
+        for expr, signs in usable:
+            if 0 in signs and Fact(-expr, signs) in usable and (squeezed := facts._solve(expr)):
+                return facts._fix(*squeezed)
+        return facts
 
     def age(self, symbol: Expr) -> int:
         """When a symbol was first constrained: a question's symbols come after the model's."""
-        return next((i for i, fact in enumerate(self.stated) if symbol in symbols_in(fact.expr)), len(self.stated))
+        first = next((i for i, fact in enumerate(self.stated) if symbol in symbols_in(fact.expr)), -1)
+        return first if symbol.name in self.names else first + 2 * len(self.stated) + 2
 
     # What can be proved
 
@@ -269,7 +276,7 @@ class Facts:
         symbols = symbols_in(fact.expr)
         if not symbols or any(isinstance(s, sp.Dummy) for s in symbols) or fact.expr.has(sp.I, Binder):
             raise Declined("a sign cannot be decided")
-        if fact in self.stated or fact.negated() in self.stated:
+        if any(old.expr == fact.expr and (old.signs <= fact.signs or not old.signs & fact.signs) for old in self.stated):
             raise Declined("splitting into cases does not settle a sign")
         raise Split(fact)
 
@@ -311,16 +318,19 @@ class Facts:
     # The facts as people write them
 
     @memo
-    def as_given(self, names: frozenset[str]) -> "Facts":
-        """The same facts as the start of a derivation, in which these names too are in use."""
-        return replace(self, parent=None, names=self.names | names)
+    def as_given(self, asked: frozenset[str] = frozenset()) -> "Facts":
+        """The same facts as the start of a derivation."""
+        return replace(self, parent=None, asked=asked)
 
     @cached_property
     def conditions(self) -> tuple[Basic, ...]:
         """What has been assumed since the facts that were given."""
         if self.parent is None:
             return ()
-        return (*self.parent.conditions, self.parent.condition(self.stated[-1]))
+        newest = self.parent.condition(self.stated[-1])
+        alone = Facts().assume(newest)
+        kept = (old for old in self.parent.conditions if old.lhs != newest.lhs or not alone.truth(old))
+        return (*kept, newest)
 
     def condition(self, fact: Fact) -> Relational:
         """The fact as a relation, solved for its newest symbol if that is easy."""
@@ -331,7 +341,9 @@ class Facts:
         for symbol in sorted(symbols_in(expr), key=lambda s: (-self.age(s), s.name)):
             line = linear_in(expr, symbol)
             if line and self.signs(line[1]) in (POSITIVE, NEGATIVE):
-                left, right, signs = symbol, -line[0] / line[1], sg.times(signs, self.signs(line[1]))
+                (way,) = self.signs(line[1])
+                left, right = symbol, (-way * line[0]) / (way * line[1])
+                signs = sg.times(signs, self.signs(line[1]))
                 break
         if left is None:
             terms = sp.Add.make_args(expanded(expr))

@@ -34,26 +34,27 @@ def _degree(expr: Expr) -> float:
         return _degree(expr.subject)
     if isinstance(expr, sp.exp | sp.gamma | sp.zeta):
         return _degree(expr.args[0])
-    return max(map(_degree, expr.args)) if expr.is_Add else float(expr.is_Symbol or expr is sp.pi)
+    return max(map(_degree, expr.args)) if expr.is_Add else float(expr.is_Symbol or expr is sp.pi or isinstance(expr, sp.floor | sp.ceiling))
 
 
 def _is_monomial(term: Expr) -> bool:
     powers = (factor.as_base_exp() for factor in sp.Mul.make_args(term))
-    return all(base.is_Atom and exponent.is_Rational for base, exponent in powers)
+    return all((base.is_Atom or isinstance(base, sp.floor | sp.ceiling)) and exponent.is_Rational for base, exponent in powers)
 
 
 def ordered_terms(expr: Expr) -> list[Expr]:
     """Falling powers, then functions, then integrals; and a positive term to begin with."""
 
+    rising = len(expr.args) == 2 and all(_degree(term) > 0 and _is_monomial(term) for term in expr.args)
+
     def key(term: Expr) -> tuple[object, ...]:
         factors = [factor for factor in sp.Mul.make_args(term) if not factor.is_Number]
-        lone = len(expr.args) == 2 and term.is_Symbol
         parts = [-_degree(factor.as_base_exp()[0]) for factor in factors if factor.has(Quantity)]
         return (
             term.has(Binder),
-            not (lone or _is_monomial(term)),
-            not lone,
-            -_degree(term),
+            term.is_Number and is_negative(term),
+            not _is_monomial(term),
+            _degree(term) if rising else -_degree(term),
             min(parts, default=0),
             [(_spelling(factor), -_degree(factor)) for factor in sorted(factors, key=_spelling)],
         )
@@ -103,23 +104,22 @@ def as_fraction(expr: Expr) -> Fraction:
 
 
 def _merge_roots(above: list[Expr], below: list[Expr]) -> None:
-    """sqrt(2)/(2*sqrt(pi)) as 1/sqrt(2*pi), in place."""
-
-    def roots(side: list[Expr]) -> list[Expr]:
-        return [factor for factor in side if factor.is_Pow and factor.exp is S.Half]
-
-    number = next((root for root in roots(above) if root.base.is_Integer), None)
-    if number is None:
+    """The roots of positive constants under one sign with at most one other, in place: 1/sqrt(2*pi)."""
+    roots = [(f, way) for side, way in ((above, 1), (below, -1)) for f in side if f.is_Pow and f.exp is S.Half]
+    chosen = [(root, way) for root, way in roots if root.base.is_Integer or root.base is sp.pi]
+    others = [(root, way) for root, way in roots if symbols_in(root) and not root.base.is_Add]
+    if len(chosen) == 1 and len(others) == 1:
+        chosen += others
+    if len(chosen) < 2:
         return
-    home = above
-    if below[0] % number.base == 0 and roots(below):
-        home, below[0] = below, below[0] // number.base
-    partner = next((root for root in roots(home) if root is not number and not root.base.is_Add), None)
-    above.remove(number)
-    if partner is not None:
-        home.remove(partner)
-        number = sp.Pow(number.base * partner.base, S.Half, evaluate=False)
-    home.append(number)
+    radicand = S.One
+    for root, way in chosen:
+        (above if way > 0 else below).remove(root)
+        if root.base.is_Integer and below[0] % root.base == 0:
+            below[0], way = below[0] // root.base, -1
+        radicand *= root.base**way
+    flipped = sp.numer(radicand) == 1
+    (below if flipped else above).append(sp.Pow(1 / radicand if flipped else radicand, S.Half, evaluate=False))
 
 
 def chains(condition: Basic) -> list[Basic | tuple[Relational, Relational]]:

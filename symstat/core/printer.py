@@ -14,6 +14,9 @@ from symstat.core.layout import Fraction, as_fraction, chains, common_denominato
 from symstat.core.nodes import Binder, Quantity, Unsolved
 from symstat.core.special import HeldPower
 
+KEYWORD = ":"
+"""Starts the name of a symbol that is printed as a word, such as a family's "shape"."""
+
 
 def negated(term: Expr) -> Expr:
     """-term, without multiplying out -(a + b)."""

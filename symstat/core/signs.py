@@ -1,7 +1,7 @@
 """Sets of possible signs, and the proof of a polynomial's sign from polynomial inequalities."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import reduce
+from functools import cache, reduce
 from itertools import product
 from typing import NamedTuple
 
@@ -68,6 +68,8 @@ class Prover:
             top, bottom = self.ring.fraction(fact.expr)
             self.facts.append((top * bottom, fact.signs))
         self.effort = EFFORT
+        self.found: dict[tuple[str, frozenset[int]], Signs] = {}
+        self.bounds = cache(self._bounds)
 
     def signs(self) -> Signs:
         top, bottom = self.ring.fraction(self.expr)
@@ -91,13 +93,15 @@ class Prover:
         return found
 
     def _irreducible(self, polynomial: Polynomial, gone: frozenset[int]) -> Signs:
-        found = self._stated(polynomial)
-        if len(found) > 1:
-            for attempt in self._attempts(polynomial, gone):
+        key = str(polynomial), gone
+        if key not in self.found:
+            found = self._stated(polynomial)
+            for attempt in self._attempts(polynomial, gone) if len(found) > 1 else ():
                 found &= attempt
                 if len(found) <= 1 or self.effort <= 0:
                     break
-        return found or ANY
+            self.found[key] = found or ANY
+        return self.found[key]
 
     def _attempts(self, polynomial: Polynomial, gone: frozenset[int]) -> Iterator[Signs]:
         one = self.ring.one
@@ -107,7 +111,7 @@ class Prover:
                 continue
             rest = gone | {index}
             terms = self.ring.coefficients(polynomial, index)
-            lows, highs = self._bounds(index, rest)
+            lows, highs = self.bounds(index, rest)
             for lo, hi in product(lows or [bottom], highs or [top]):
                 if lo is not bottom or hi is not top:
                     yield self._between(terms, index, lo, hi, rest)

@@ -1,6 +1,7 @@
 """A step of a derivation, and the reason given for it."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from sympy import Basic
@@ -8,15 +9,31 @@ from sympy import Basic
 from symstat.core.text import text
 from symstat.core.wording import WORDING
 
+Argument = Basic | str | tuple[Basic, ...]
+
 
 class Message:
     """A sentence from the catalogue, with expressions as its arguments."""
 
-    def __init__(self, key: str, /, **arguments: Basic) -> None:
+    def __init__(self, key: str, /, **arguments: Argument) -> None:
         self.key, self.arguments = key, arguments
 
     def __str__(self) -> str:
-        return WORDING[self.key].format(**{name: text(value) for name, value in self.arguments.items()})
+        return self.worded(text, str, str)
+
+    def worded(self, math: Callable[[Basic], str], fixed: Callable[[str], str], words: Callable[[str], str]) -> str:
+        """The sentence, with each kind of piece printed its own way."""
+
+        def argument(value: Argument) -> str:
+            if isinstance(value, tuple):
+                return ", ".join(map(argument, value))
+            return words(value) if isinstance(value, str) else math(value)
+
+        pieces = re.split(r"(\{\w+\}|`.*?`)", WORDING[self.key])
+        return "".join(
+            words(piece) if i % 2 == 0 else fixed(piece[1:-1]) if piece[0] == "`" else argument(self.arguments[piece[1:-1]])
+            for i, piece in enumerate(pieces)
+        )
 
     def __repr__(self) -> str:
         return f"Message({str(self)!r})"

@@ -8,7 +8,7 @@ from sympy import Basic, Expr, S
 
 from symstat.core.layout import Fraction
 from symstat.core.nodes import Quantity
-from symstat.core.printer import Printer
+from symstat.core.printer import KEYWORD, Printer
 
 SQUARE_BRACKETED = ("E", "Var", "SD", "Skew", "Kurt", "ExKurt")
 NAMES = {sp.Abs: "abs", sp.Max: "max", sp.Min: "min", sp.Mod: "mod", sp.ceiling: "ceil"}
@@ -40,7 +40,7 @@ class TextPrinter(Printer):
     }
 
     def symbol(self, name: str) -> str:
-        return name
+        return name.removeprefix(KEYWORD)
 
     def brackets(self, inner: str) -> str:
         return f"({inner})"

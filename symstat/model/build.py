@@ -132,7 +132,7 @@ class _Builder:
 
     @property
     def _given(self) -> Facts:
-        return self.assumptions.facts.as_given(frozenset())
+        return self.assumptions.facts.as_given()
 
     def _joined(self, cases: list[Case[tuple[Laws, list[Declaration]]]], variable: RandomVariable) -> Law:
         """One law whose parts say in which case they apply."""

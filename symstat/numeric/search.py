@@ -72,6 +72,9 @@ def crossing(f: Function, lo: Value, hi: Value, bits: int = 52) -> Value:
             if changed and sign(left[1]):
                 return _narrow(f, *left, *right, bits=bits)
             inner[side] = outer
+    for side, (_, value) in inner.items():
+        if not isinstance(end := hi if side > 0 else lo, Infinite) and size(value) < 2**-200:
+            return end
     raise Unevaluable("no crossing was found")
 
 

@@ -54,7 +54,7 @@ def cf(solver: Solver, work: Working, quantity: Quantity) -> None:
     s = parameter(solver.name("svw", quantity))
     with solver.tentatively():
         real = substitute(solver.value(quantity.another("mgf", subject, s)), {s: bound(s.name)})
-        work.look_up(lambda facts: _continued(real, bound(s.name), t, facts), "continuation", s=s, t=sp.I * t)
+        work.look_up(lambda facts: _continued(real, bound(s.name), t, facts), "continuation", change=relation(sp.Eq, s, sp.I * t))
         return
     cosine, sine = (quantity.another("E", wave(t * subject)) for wave in (sp.cos, sp.sin))
     work.then(cosine + sp.I * sine, "cf")

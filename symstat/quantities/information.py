@@ -39,8 +39,14 @@ def _inside(part: Part, x: Expr, facts: Facts) -> Facts:
 
 
 def _logarithm(formula: Expr, part: Part, x: Expr, facts: Facts) -> Expr:
+    """The logarithm of a product as a sum, keeping each sum inside it as the model wrote it."""
     inside = _inside(part, x, facts)
-    return sp.log(formula) if isinstance(part, Atom) else expand_logarithm(refine(formula, inside), inside)
+    powers = [factor.as_base_exp() for factor in sp.Mul.make_args(refine(formula, inside))]
+    if isinstance(part, Atom):
+        return sp.log(formula)
+    if not all(inside.positive(base) for base, _ in powers):
+        return expand_logarithm(formula, inside)
+    return sp.Add(*(n * (sp.log(base) if base.is_Add else expand_logarithm(base, inside)) for base, n in powers))
 
 
 def _mean(solver: Solver, work: Working, quantity: Quantity, weighted: Weighted, x: Expr, key: str) -> None:

@@ -41,12 +41,11 @@ def mode(solver: Solver, work: Working, quantity: Quantity) -> None:
         if law.continuous:
             slopes = [_slope(part, x, facts) for part in parts]
             peaks = [peak for part, slope in zip(parts, slopes, strict=True) for peak in _peaks(part, slope, x, facts)]
-            shown = slopes[0] if len(slopes) == 1 else sp.Tuple(*slopes)
-            work.then(_highest(peaks, x, facts), "sign of the slope", slope=shown)
+            work.then(_highest(peaks, x, facts), "sign of the slope", slope=tuple(slopes))
         else:
             ratios = [_ratio(part, x, facts) for part in parts]
             peaks = [peak for part, ratio in zip(parts, ratios, strict=True) for peak in _integer_peaks(part, ratio, x, facts)]
-            work.then(_highest(peaks, x, facts), "ratio of masses", ratio=ratios[0] if len(ratios) == 1 else sp.Tuple(*ratios))
+            work.then(_highest(peaks, x, facts), "ratio of masses", ratio=tuple(ratios))
 
     work.cases(in_case)
 

@@ -10,7 +10,7 @@ from symstat.calculus.evaluate import is_closed
 from symstat.calculus.integrals.substitution import centre_of
 from symstat.calculus.regions import chosen
 from symstat.calculus.working import Working
-from symstat.core.build import NOT_FINITE, depends, parameter, substitute
+from symstat.core.build import NOT_FINITE, depends, parameter, relation, substitute
 from symstat.core.errors import Declined, ModelError
 from symstat.core.law import Atom, Lattice, Law, Stretch
 from symstat.core.nodes import Quantity, RandomVariable
@@ -92,7 +92,7 @@ def _suits_a_general_order(solver: Solver, law: Law, origin: Expr) -> bool:
 
 def _of_one_order(formula: Expr, r: Expr, solver: Solver, work: Working, moment: Quantity) -> None:
     order = moment.subject.as_base_exp()[1]
-    work.look_up(lambda facts: chosen(substitute(formula, {r: order}), facts), "put the order", r=r, order=order)
+    work.look_up(lambda facts: chosen(substitute(formula, {r: order}), facts), "put the order", change=relation(sp.Eq, r, order))
     work.simplify()
 
 

@@ -10,7 +10,7 @@ from symstat.calculus.evaluate import evaluate_case, is_closed
 from symstat.calculus.existence import extended
 from symstat.calculus.regions import chosen
 from symstat.calculus.working import Working
-from symstat.core.build import bound, depends, parameter, substitute, unused
+from symstat.core.build import bound, depends, parameter, substitute
 from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts, Split
 from symstat.core.law import Law
@@ -100,12 +100,12 @@ class Solver:
             raise Declined("several variables")
         (variable,) = variables
         law = self.model.laws[variable]
-        if law.x.name in self.facts.names or depends(quantity, parameter(law.x.name)):
+        if law.x.name in self.facts.names | self.facts.asked or depends(quantity, parameter(law.x.name)):
             law = law.substituted({law.x: bound(self.name("jik" if law.discrete else "tywv", quantity))})
         return variable, law
 
     def name(self, preferred: str, *avoid: Basic) -> str:
-        return unused(preferred, self.facts.names | {s.name for expr in avoid for s in expr.atoms(sp.Symbol)})
+        return self.facts.fresh(preferred, *avoid).name
 
 
 class Restart(BaseException):

@@ -1,1 +1,134 @@
-Block=derivation_outline=sheet_outline=None
+"""The content of a derivation in reading order, before any choice of format."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import sympy as sp
+from sympy import Basic
+
+from symstat.core.build import piecewise, relation
+from symstat.core.law import Atom, Law, Stretch
+from symstat.core.nodes import Quantity, RandomVariable
+from symstat.core.printer import KEYWORD
+from symstat.core.step import Message, Step
+from symstat.core.trace import Trace
+
+
+@dataclass
+class Heading:
+    level: int
+    message: Message
+
+
+@dataclass
+class Prose:
+    sentences: list[Message]
+    case: Message | None = None
+    """The condition that opens a case."""
+
+
+@dataclass
+class Equations:
+    """left = rows[0] = rows[1] = ...; with no `left`, it goes on from the equations before."""
+
+    left: Basic | None
+    rows: list[Basic] = field(default_factory=list)
+    boxed: bool = False
+
+
+Block = Heading | Prose | Equations
+
+
+def derivation_outline(trace: Trace) -> list[Block]:
+    writer = _Writer([Heading(1, Message("text", text=trace.question)), *_laws(trace.laws, trace), *_assume(trace.assumptions)])
+    writer.derivation(trace)
+    return writer.blocks
+
+
+def sheet_outline(entries: Sequence[tuple[str, Trace | str]]) -> list[Block]:
+    """A step that an earlier entry showed is not shown again."""
+    traces = [trace for _, trace in entries if isinstance(trace, Trace)]
+    shared = [condition for condition in traces[0].assumptions if all(condition in t.assumptions for t in traces)] if traces else []
+    writer = _Writer([])
+    if traces:
+        laws = {variable: law for trace in traces for variable, law in trace.laws.items()}
+        writer.blocks += [Heading(1, Message("facts about", variables=tuple(laws))), *_laws(laws, traces[0]), *_assume(shared)]
+    for title, trace in entries:
+        writer.blocks.append(Heading(2, Message("text", text=title)))
+        if isinstance(trace, str):
+            writer.blocks.append(Prose([Message("not derived", text=trace)]))
+            continue
+        writer.blocks += _assume([condition for condition in trace.assumptions if condition not in shared])
+        writer.derivation(trace)
+    return writer.blocks
+
+
+def _laws(laws: dict[RandomVariable, Law], trace: Trace) -> Iterator[Block]:
+    for variable, law in laws.items():
+        values = tuple(relation(sp.Eq, sp.Symbol(KEYWORD + keyword), value) for keyword, value in law.parameters)
+        sentences = [Message("follows", variable=variable, family=law.family, parameters=values)] if law.family else []
+        key = "has density" if law.continuous else "has masses" if law.discrete else "has mixed law"
+        yield Prose([*sentences, Message(key, variable=variable)])
+        for name, kind in (("pdf", True), ("pmf", False)):
+            if parts := tuple(part for part in law.parts if isinstance(part, Stretch) == kind):
+                yield Equations(Quantity.of(name, variable, law.x), [_formula(Law(law.x, parts))])
+    for variable, function in trace.definitions.items():
+        yield Prose([Message("defined as", definition=relation(sp.Eq, variable, function))])
+
+
+def _formula(law: Law) -> Basic:
+    """One list of cases where the parts plainly do not overlap."""
+    ends = [(part.lo, part.hi) for part in law.parts]
+    in_a_row = all(a[1] == b[0] for a, b in zip(ends, ends[1:], strict=False)) and len(set(ends)) == len(ends)
+    if in_a_row or (len(set(ends)) == len(ends) and all(isinstance(part, Atom) for part in law.parts)):
+        return piecewise([*((p.formula, sp.And(p.when, p.support(law.x))) for p in law.parts), (sp.S.Zero, sp.true)])
+    return law.density
+
+
+def _assume(conditions: Sequence[Basic]) -> list[Block]:
+    return [Prose([Message("assume", conditions=sp.And(*conditions))])] if conditions else []
+
+
+class _Writer:
+    def __init__(self, blocks: list[Block]) -> None:
+        self.blocks = blocks
+        self.head: Basic | None = None
+        """What the chain of equations in hand began with."""
+        self.line: Basic | None = None
+        self.conditions: tuple[Basic, ...] = ()
+        self.shown: set[tuple[Basic, Basic]] = set()
+
+    def derivation(self, trace: Trace) -> None:
+        self.line, self.conditions = None, ()
+        self._steps([step for step in trace.steps if (step.before, step.after) not in self.shown])
+        self.shown |= {(step.before, step.after) for step in trace.steps}
+        last = self.blocks[-1]
+        if not trace.solved:
+            self.blocks.append(Prose([Message("no closed form")]))
+        elif isinstance(last, Equations) and (last.left, last.rows) == (trace.question, [trace.result]):
+            last.boxed = True
+        else:
+            self.blocks += [Prose([Message("result")]), Equations(trace.question, [trace.result], boxed=True)]
+
+    def _steps(self, steps: Sequence[Step], start: tuple[Basic, Basic] | None = None) -> None:
+        """`start` is the head of the chain, and the line, from which each of these cases sets out."""
+        for step in steps:
+            continues = step.before == self.line and step.conditions == self.conditions
+            if not continues:
+                self.head = start[0] if start and step.before == start[1] else step.before
+            if step.substeps:
+                head = self.head
+                self._steps(step.substeps, (head, step.before))
+                self.head, continues = head, False
+            self._add(step, continues)
+            self.line, self.conditions = step.after, step.conditions
+
+    def _add(self, step: Step, continues: bool) -> None:
+        prose, equations = [None, None, *self.blocks][-2:]
+        if continues and step.rule == "simplify" and isinstance(prose, Prose) and isinstance(equations, Equations):
+            prose.sentences.append(step.message)
+            equations.rows.append(step.after)
+            return
+        opens = step.conditions and step.conditions != self.conditions
+        case = Message("in case", conditions=sp.And(*step.conditions)) if opens else None
+        self.blocks += [Prose([step.message], case), Equations(None if continues else self.head, [step.after])]

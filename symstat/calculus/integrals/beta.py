@@ -39,6 +39,8 @@ def beta_prime_integral(goal: Goal) -> Rewrite | None:
     if not goal.facts.positive(a, -power - a) or term.made_of(1 + x):
         return None
     key = "beta prime integral"
+    if term.made_of(x, 1 + x):
+        return recognised(goal, _in_gammas(a, expanded(-power - a)), key, a=a, b=-power - a)
     return with_logarithms(goal, [x, 1 + x], lambda a, p: _in_gammas(a, expanded(-p - a)), key, a=a, p=power)
 
 

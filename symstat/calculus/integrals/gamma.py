@@ -18,7 +18,7 @@ def gamma_integral(goal: Goal) -> Rewrite | None:
     if not (goal.spans(0, oo) and term.made_of(x, sp.log(x), phases=[x])):
         return None
     s, r = term.power(x) + 1, -term.phases[x]
-    if not goal.facts.positive(s, r):
+    if not goal.positive(s, r):
         return None
     return with_logarithms(goal, [x], lambda s, r: gamma(s) / r**s, "gamma integral", s=s, r=r)
 
@@ -29,7 +29,7 @@ def incomplete_gamma(goal: Goal) -> Rewrite | None:
     if not (term.made_of(x, phases=[x]) and facts.nonnegative(goal.lo)):
         return None
     s, r = tidy(term.power(x) + 1, facts), -term.phases[x]
-    if not facts.positive(r):
+    if not goal.positive(r):
         return None
     ends = [tidy(r * end, facts) if end is not oo else oo for end in (goal.lo, goal.hi)]
     if facts.positive(s) and (goal.hi is not oo or (goal.special and s.is_Number)):
@@ -44,7 +44,7 @@ def incomplete_gamma(goal: Goal) -> Rewrite | None:
 def _two_sided(goal: Goal) -> tuple[Expr, Expr, Expr] | None:
     """The p, a and b of x^(p - 1)*exp(-a*x - b/x), with a and b positive."""
     x, term = goal.x, goal.term
-    if term.made_of(x, phases=[x, 1 / x]) and goal.facts.positive(-term.phases[x], -term.phases[1 / x]):
+    if term.made_of(x, phases=[x, 1 / x]) and goal.positive(-term.phases[x], -term.phases[1 / x]):
         return term.power(x) + 1, -term.phases[x], -term.phases[1 / x]
     return None
 

@@ -32,7 +32,7 @@ def complete_the_square(goal: Goal) -> Rewrite | None:
         return None
     a, b = -2 * term.phases[x**2], term.phases.get(x, S.Zero)
     smooth = all(_is_whole(n) for n in term.powers.values()) and not any(base.has(sp.log) for base in term.powers)
-    if not smooth or not goal.facts.positive(a) or (b == 0 and goal.spans(0, oo) and term.made_of(x, phases=[x**2])):
+    if not smooth or not goal.positive(a) or (b == 0 and goal.spans(0, oo) and term.made_of(x, phases=[x**2])):
         return None
     centre, spread = tidy(b / a, goal.facts), tidy(1 / sp.sqrt(a), goal.facts)
     return change_variable(goal, (x - centre) / spread, "zwv", "complete the square and standardise" if b else "standardise")
@@ -93,7 +93,7 @@ def parabolic_cylinder(goal: Goal) -> Rewrite | None:
         return None
     _, t, a = polynomial_in(term.exponent, x) or (0, 0, 0)
     s, a = tidy(term.power(x) + 1, goal.facts), -a
-    if not goal.facts.positive(s, a) or (s.is_Integer and s <= HIGHEST_DEGREE):
+    if not goal.positive(s, a) or (s.is_Integer and s <= HIGHEST_DEGREE):
         return None
     z = t**2 / (4 * a)
     even = gamma(s / 2) * sp.hyper([s / 2], [S.Half], z)

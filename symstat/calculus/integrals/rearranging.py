@@ -10,7 +10,7 @@ from symstat.calculus.integrals.primitives import primitive
 from symstat.calculus.tidy import tidy
 from symstat.core.build import INFINITE, NOT_FINITE, depends, substitute
 from symstat.core.nodes import Bracket, Integral
-from symstat.core.ring import expanded
+from symstat.core.ring import expanded, linear_in
 from symstat.core.special import Phi, gammainc
 from symstat.core.step import Message
 
@@ -39,8 +39,9 @@ def even_symmetry(goal: Goal) -> Rewrite | None:
 def split_at_zero(goal: Goal) -> Rewrite | None:
     """For a function of x^2, which is monotone only on each side of 0."""
     x, facts = goal.x, goal.facts
-    parts = (*goal.term.phases, *(term for base in goal.term.powers for term in sp.Add.make_args(base)))
-    squared = any(part.as_independent(x)[1].is_Pow and part.as_independent(x)[1].exp.is_even for part in parts)
+    hard = [base for base, n in goal.term.powers.items() if not (n.is_Integer and n > 0 and linear_in(base, x))]
+    hard += goal.term.phases
+    squared = hard and all(substitute(part, {x: -x}) == part for part in hard)
     if not squared or _parity(goal) or not (facts.less(goal.lo, S.Zero) and facts.less(S.Zero, goal.hi)):
         return None
     body = goal.node.body

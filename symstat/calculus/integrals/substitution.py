@@ -11,7 +11,7 @@ from symstat.calculus.growth import end_limits
 from symstat.calculus.inverse import inverse
 from symstat.calculus.refine import refine
 from symstat.calculus.tidy import size, tidy
-from symstat.core.build import INFINITE, depends, substitute
+from symstat.core.build import INFINITE, depends, relation, substitute
 from symstat.core.errors import Declined
 from symstat.core.facts import Facts
 from symstat.core.memo import memo
@@ -65,7 +65,7 @@ def change_variable(
     """Substitute u = g(x). With `monotone`, g is known to increase."""
     u = goal.facts.fresh(names, goal.node)
     after = _changed(goal, g, u, monotone)
-    return None if after is None else Rewrite(after, Message(key, u=u, g=g))
+    return None if after is None else Rewrite(after, Message(key, change=relation(sp.Eq, u, g)))
 
 
 def _awkward_forms(body: Expr, x: Expr) -> list[Expr]:
@@ -147,6 +147,8 @@ def _candidates(goal: Goal) -> Iterator[Expr]:
             if g == x and goal.lo not in INFINITE and goal.hi not in INFINITE and len(inner) == 1 and not term.phases:
                 yield positive(base / unit) if goal.facts.nonzero(unit) else base
             yield rescaled(coefficient / unit, g) if goal.facts.nonzero(unit) else g
+        elif len(terms := polynomial_in(base, x) or ()) == 3 and goal.facts.nonzero(terms[2]):
+            yield x + terms[1] / (2 * terms[2])
     yield from _affine(goal, inner)
     yield from inner
     yield from map(positive, logs)

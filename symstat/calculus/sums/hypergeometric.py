@@ -12,7 +12,7 @@ from symstat.calculus.goal import Goal, Rewrite
 from symstat.calculus.sums.elementary import converges
 from symstat.calculus.sums.summand import Summand, factorial, summand_of
 from symstat.calculus.tidy import tidy
-from symstat.core.build import gamma, raised, substitute
+from symstat.core.build import gamma, raised, relation, substitute
 from symstat.core.nodes import Sum
 from symstat.core.ring import expanded, polynomial_in
 from symstat.core.special import betainc, gammainc
@@ -203,7 +203,7 @@ def _recognise(goal: Goal, identify: Callable[[Shape], Series | None]) -> Rewrit
     shown = Sum.over(series.term, j, lo, hi)
     if shown == goal.node and constant == 1:
         return Rewrite(value, message)
-    return Rewrite(constant * shown, Message(key, j=j, k=k - start), Rewrite(value, message))
+    return Rewrite(constant * shown, Message(key, change=relation(sp.Eq, j, k - start)), Rewrite(value, message))
 
 
 def falling_factorials(goal: Goal) -> Rewrite | None:

@@ -1,0 +1,3 @@
+from symstat.cli import main
+
+main()

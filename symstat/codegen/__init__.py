@@ -1,0 +1,1 @@
+"""From derived formulas to functions of floating-point arrays."""

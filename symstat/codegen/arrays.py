@@ -1,0 +1,182 @@
+"""A derivation's result as a broadcasting NumPy function.
+
+Where NumPy and SciPy have no value, because a function is missing, a factor overflows or an integral
+is left, that entry is evaluated in ball arithmetic instead.
+"""
+
+import keyword
+import operator
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from numpy.typing import ArrayLike, NDArray
+from scipy import special
+from sympy import Basic
+
+from symstat.checking.definitions import Definitions
+from symstat.core.build import NOT_FINITE, symbols_in
+from symstat.core.errors import DataError, ModelError, SymstatError
+from symstat.core.nodes import RandomVariable
+from symstat.core.text import text
+from symstat.core.trace import Trace
+from symstat.numeric.evaluate import evaluate, exact
+from symstat.numeric.numbers import Infinite, Unevaluable, ball, size
+
+Array = NDArray[Any]
+Columns = dict[str, Array]
+
+SAME_IN_NUMPY = "exp log sin cos tan sinh cosh tanh floor sign"
+SAME_IN_SCIPY = "gamma beta erf erfc erfi erfinv polygamma gammainc gammaincinv betainc betaincinv"
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **{name: getattr(np, name) for name in SAME_IN_NUMPY.split()},
+    **{name: getattr(special, name) for name in SAME_IN_SCIPY.split()},
+    **{f"a{name}": getattr(np, f"arc{name}") for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
+    "Add": lambda *terms: reduce(operator.add, terms),
+    "Mul": lambda *factors: reduce(operator.mul, factors),
+    "And": lambda *parts: reduce(operator.and_, parts),
+    "Or": lambda *parts: reduce(operator.or_, parts),
+    "Max": lambda *values: reduce(np.maximum, values),
+    "Min": lambda *values: reduce(np.minimum, values),
+    "Pow": np.power,
+    "Abs": np.abs,
+    "Mod": np.mod,
+    "ceiling": np.ceil,
+    "Equality": np.equal,
+    "Unequality": np.not_equal,
+    "StrictLessThan": np.less,
+    "LessThan": np.less_equal,
+    "StrictGreaterThan": np.greater,
+    "GreaterThan": np.greater_equal,
+    "Phi": special.ndtr,
+    "Phiinv": special.ndtri,
+    "Ei": special.expi,
+    "binomial": special.binom,
+    "besseli": special.iv,
+    "besselj": special.jv,
+    "besselk": special.kv,
+    "zeta": special.zeta,
+    "factorial": lambda n: special.gamma(n + 1),
+    "lowergamma": lambda a, x: special.gammainc(a, x) * special.gamma(a),
+    "uppergamma": lambda a, x: special.gammaincc(a, x) * special.gamma(a),
+    "expint": lambda n, x: np.where(n == np.floor(n), special.expn(np.floor(n).astype(int), x), np.nan),
+    "LambertW": lambda x, branch=0: special.lambertw(x, np.int_(branch)).real,
+}
+OVERFLOWING = {"Pow", "exp", "gamma", "factorial", "beta", "binomial", "besseli", "besselk", "cosh", "sinh"}
+
+
+class Compiled:
+    """Call it with each symbol by keyword; one that is a Python keyword, such as lambda, ends in `_`."""
+
+    def __init__(self, trace: Trace) -> None:
+        self.formula = Definitions(trace.laws, trace.definitions).of(trace.result)
+        self.assumptions = trace.assumptions
+        self.needed = sorted(symbol.name for symbol in symbols_in(self.formula))
+        mentioned = (trace.question, *trace.assumptions, *(law.expectation(sp.S.One) for law in trace.laws.values()))
+        names = {s.name for expr in (self.formula, *mentioned) for s in symbols_in(expr) if not isinstance(s, RandomVariable)}
+        self.keywords = {name + "_" * keyword.iskeyword(name): name for name in sorted(names)}
+
+    def __repr__(self) -> str:
+        return f"<function of {', '.join(self.keywords) or 'nothing'}>"
+
+    def __call__(self, /, **values: ArrayLike) -> Any:
+        arrays = self._arrays(values)
+        try:
+            shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))
+        except ValueError as error:
+            raise DataError(f"the arguments do not broadcast: {error}") from None
+        columns = {name: a.reshape(()) if a.size == 1 else np.broadcast_to(a, shape).ravel() for name, a in arrays.items()}
+        count = int(np.prod(shape))
+        with np.errstate(all="ignore"):
+            self._check(columns, count)
+            result = _values(self.formula, columns, count)
+            missing = reduce(operator.or_, map(np.isnan, columns.values()), np.False_)
+        return (np.where(missing, np.nan, result) if missing.any() else result).reshape(shape)[()]
+
+    def _arrays(self, values: dict[str, ArrayLike]) -> Columns:
+        arrays = {}
+        for word, value in values.items():
+            if (name := self.keywords.get(word, word)) not in self.keywords.values():
+                raise DataError(f"{word} is not a symbol of this derivation; it has {', '.join(self.keywords) or 'none'}")
+            try:
+                arrays[name] = np.asarray(value).astype(float, casting="same_kind" if np.iscomplexobj(value) else "unsafe", copy=False)
+            except (TypeError, ValueError):
+                raise DataError(f"{word} must be a real number or an array of them") from None
+        if absent := [word for word, name in self.keywords.items() if name in self.needed and name not in arrays]:
+            raise DataError(f"give a value for {', '.join(absent)}")
+        return arrays
+
+    def _check(self, columns: Columns, count: int) -> None:
+        for condition in self.assumptions:
+            names = sorted(symbol.name for symbol in symbols_in(condition))
+            if set(names) <= set(columns):
+                given = reduce(operator.and_, (~np.isnan(columns[name]) for name in names), np.True_)
+                if (broken := np.broadcast_to(given & ~_floats(condition, columns), count)).any():
+                    at = ", ".join(f"{name} = {np.broadcast_to(columns[name], count)[broken][0]:g}" for name in names)
+                    raise ModelError(f"this derivation assumes {text(condition)}, which fails at {at}")
+
+
+def _rows(columns: Columns, chosen: Any) -> Columns:
+    return {name: column[chosen] if column.ndim else column for name, column in columns.items()}
+
+
+def _values(expr: Basic, columns: Columns, count: int) -> Array:
+    """Each case of a formula is evaluated only where it applies."""
+    result = np.full(count, np.nan, dtype=complex if expr.has(sp.I) and not isinstance(expr, sp.Abs) else float)
+    if isinstance(expr, sp.Piecewise) and not any(case.has(sp.Integral, sp.Sum) for _, case in expr.args):
+        undecided = np.ones(count, bool)
+        for value, case in expr.args:
+            if (chosen := undecided & _floats(case, columns)).all():
+                return _values(value, columns, count).astype(result.dtype, copy=False)
+            if chosen.any():
+                result[chosen] = _values(value, _rows(columns, chosen), int(chosen.sum()))
+                undecided &= ~chosen
+        return result
+    result[:] = _floats(expr, columns)
+    if expr not in NOT_FINITE and not (finite := np.isfinite(result)).all():
+        used = {symbol.name: columns[symbol.name] for symbol in symbols_in(expr)}
+        if not any(column.ndim for column in used.values()):
+            result[:] = _precise(expr, used)
+        else:
+            for i in np.flatnonzero(~finite):
+                result[i] = _precise(expr, _rows(used, i))
+    return result
+
+
+def _floats(expr: Basic, columns: Columns) -> Any:
+    if expr.is_Symbol:
+        return columns[expr.name]
+    if expr in (sp.true, sp.false):
+        return np.bool_(expr)
+    if expr.is_Atom:
+        return np.complex128(1j) if expr is sp.I else np.float64(expr)
+    name = expr.func.__name__
+    if name not in FUNCTIONS:
+        return np.float64("nan")
+    try:
+        value = FUNCTIONS[name](*(_floats(arg, columns) for arg in expr.args))
+    except TypeError:  # no version for complex arguments
+        return np.float64("nan")
+    # A factor that overflowed must not pass for 0 in a quotient.
+    return np.where(np.isinf(value), np.nan, value) if name in OVERFLOWING and np.isinf(value).any() else value
+
+
+def _precise(expr: Basic, point: Columns) -> complex:
+    if any(np.isnan(value) for value in point.values()):
+        return np.nan
+    at = ", ".join(f"{name} = {value:g}" for name, value in point.items())
+    try:
+        value = evaluate(expr, {name: exact(float(np.clip(value, -1e300, 1e300) if np.isinf(value) else value)) for name, value in point.items()})
+        if isinstance(value, tuple):
+            if len(value) != 1:
+                raise ModelError(f"the result is a set of points{' at ' * bool(at)}{at}, not one number")
+            (value,) = value
+        if isinstance(value, Infinite):
+            return float(value)
+        if ball(value).rad() > size(value) * 1e-9 + 1e-14:
+            raise Unevaluable("the value is not accurate enough")
+    except Unevaluable as reason:
+        raise SymstatError(f"no reliable value{' at ' * bool(at)}{at}: {reason}") from None
+    return complex(ball(value).mid()) if expr.has(sp.I) and not isinstance(expr, sp.Abs) else float(ball(value).real.mid())

@@ -1,0 +1,207 @@
+"""Expressions in LaTeX."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import sympy as sp
+from sympy import Basic, Expr, S
+
+from symstat.core.layout import Fraction
+from symstat.core.nodes import Binder, Quantity
+from symstat.core.printer import KEYWORD, Printer
+
+LOWER_GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi rho sigma tau upsilon phi chi psi omega"
+)
+GREEK = {name: rf"\{name}" for name in f"{LOWER_GREEK} Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega".split()}
+GREEK["lam"] = r"\lambda"
+
+OPERATORS = {name: rf"\{name}" for name in ("log", "sin", "cos", "tan", "cot", "sinh", "cosh", "tanh", "exp")}
+OPERATORS |= {"asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan", "Max": r"\max", "Min": r"\min"}
+OPERATORS |= {"gamma": r"\Gamma", "uppergamma": r"\Gamma", "lowergamma": r"\gamma", "beta": r"\mathrm{B}"}
+OPERATORS |= {"zeta": r"\zeta", "Phi": r"\Phi", "Phiinv": r"\Phi^{-1}", "erfinv": r"\operatorname{erf}^{-1}"}
+OPERATORS |= {"gammainc": r"\mathrm{P}", "gammaincinv": r"\mathrm{P}^{-1}", "Mod": r"\operatorname{mod}"}
+SUBSCRIPTED = {"besseli": "I", "besselj": "J", "besselk": "K", "expint": "E"}
+FENCES = {"Abs": ("|", "|"), "floor": (r"\lfloor ", r"\rfloor "), "ceiling": (r"\lceil ", r"\rceil ")}
+FENCES |= {"FiniteSet": (r"\{", r"\}"), "Tuple": ("(", ")")}
+QUANTITIES = {"pdf": "f", "pmf": "p", "cdf": "F", "sf": "S", "hazard": "h", "quantile": "Q", "mgf": "M"}
+QUANTITIES |= {"cf": r"\varphi", "pgf": "G", "fisher": r"\mathcal{I}"}
+TRAILING = (Binder, sp.Piecewise, sp.exp, sp.binomial)
+
+
+def is_tall(source: str) -> bool:
+    return bool(re.search(r"\\(frac|int|sum|binom|left|begin)", source))
+
+
+class LatexPrinter(Printer):
+    words: ClassVar[Mapping[object, str]] = {
+        S.Exp1: "e",
+        S.Pi: r"\pi",
+        S.ImaginaryUnit: "i",
+        S.Infinity: r"\infty",
+        S.NegativeInfinity: r"-\infty",
+        S.NaN: r"\text{undefined}",
+        S.EulerGamma: r"\gamma_{\mathrm{E}}",
+        sp.true: r"\text{true}",
+        sp.false: r"\text{false}",
+        sp.Eq: "=",
+        sp.Ne: r"\ne",
+        sp.Lt: "<",
+        sp.Le: r"\le",
+        sp.Gt: ">",
+        sp.Ge: r"\ge",
+        sp.And: r",\; ",
+        sp.Or: r" \text{ or } ",
+        sp.Not: r"\text{not }",
+    }
+
+    def __init__(self, small: bool = False) -> None:
+        self.small = small
+        """In an exponent or a limit, where a fraction is written with a slash."""
+
+    def script(self, expr: Basic) -> str:
+        return LatexPrinter(small=True).show(expr)
+
+    def symbol(self, name: str) -> str:
+        if name.startswith(KEYWORD):
+            return rf"\text{{{name.removeprefix(KEYWORD)}}}"
+        head, *scripts = (part for part in re.split(r"_|(?<=[A-Za-z])(?=[0-9]+$)", name) if part)
+        return _word(head) + (f"_{{{','.join(map(_word, scripts))}}}" if scripts else "")
+
+    def fenced(self, inner: str, left: str, right: str) -> str:
+        return rf"\left{left}{inner}\right{right}" if is_tall(inner) else f"{left}{inner}{right}"
+
+    def brackets(self, inner: str) -> str:
+        return self.fenced(inner, "(", ")")
+
+    def product(self, factors: list[Expr], alone: bool = False) -> str:
+        """With `alone`, a single sum needs no brackets."""
+        if alone and len(factors) == 1:
+            return self.show(factors[0])
+        shown = [self.factor(factor) for factor in factors]
+        return "".join(self.joint(a) * bool(i) + a for i, a in enumerate(shown)) or "1"
+
+    def joint(self, following: str) -> str:
+        return r" \cdot " if following[0].isdigit() else r"\, " if following.startswith(r"\mathit") else " "
+
+    def fraction(self, parts: Fraction) -> str:
+        sign = "-" * parts.negative
+        if not parts.below:
+            return sign + self.product(parts.above)
+        if self.small:
+            below = self.product(parts.below)
+            return f"{sign}{self.product(parts.above)}/{self.brackets(below) if len(parts.below) > 1 else below}"
+        beside = [factor for factor in parts.above if self.stands_beside(factor, parts)]
+        above = self.product([factor for factor in parts.above if factor not in beside], alone=True)
+        shown = rf"{sign}\frac{{{above}}}{{{self.product(parts.below, alone=True)}}}"
+        return rf"{shown}\, {self.product(beside)}" if beside else shown
+
+    def stands_beside(self, factor: Expr, parts: Fraction) -> bool:
+        """Whether a factor is better written after a fraction than on top of it."""
+        if factor.has(Binder, sp.Piecewise) or (is_tall(self.show(factor)) and not factor.is_Add and len(parts.above) > 1):
+            return True
+        return isinstance(factor, TRAILING) and not any(divisor.has(sp.exp) for divisor in parts.below)
+
+    def root(self, base: Expr) -> str:
+        return rf"\sqrt{{{self.show(base)}}}"
+
+    def power(self, base: Expr, exponent: Expr) -> str:
+        shown = self.base(base)
+        if isinstance(base, sp.exp | sp.factorial) or (base.is_Symbol and "^" in shown):
+            shown = self.brackets(shown)
+        return f"{shown}^{{{self.script(exponent)}}}"
+
+    def whole(self, subject: Expr, holds: bool) -> str:
+        return self.show(subject) + (r" \in" if holds else r" \notin") + r" \mathbb{Z}"
+
+    def quantity(self, quantity: Quantity) -> str:
+        name, options = quantity.name, self.listed(quantity.options)
+        subject = self.show(quantity.subject)
+        if quantity.given is not sp.true:
+            subject += rf" \mid {self.show(quantity.given)}"
+        if name in QUANTITIES:
+            return f"{QUANTITIES[name]}_{{{subject}}}{self.brackets(options)}"
+        if name == "KL":
+            return r"D_{\mathrm{KL}}" + self.brackets(rf"{subject} \,\|\, {options}")
+        if name == "cumulant":
+            return rf"\kappa_{{{options}}}{self.brackets(subject)}"
+        if name in ("P", "entropy"):
+            return ("P" if name == "P" else "H") + self.brackets(subject)
+        inner = self.brackets(subject) if name.islower() else self.fenced(subject, "[", "]")
+        return rf"\operatorname{{{name}}}{inner}"
+
+    def around(self, kind: str, variable: Expr, lo: Expr, hi: Expr) -> tuple[str, str]:
+        """What goes before and after the body of an integral, a sum or a search."""
+        x, low, high = self.show(variable), self.script(lo), self.script(hi)
+        derivative = rf"\frac{{d}}{{d{x}}}" if hi == 1 else rf"\frac{{d^{{{high}}}}}{{d{x}^{{{high}}}}}"
+        return {
+            "Integral": (rf"\int_{{{low}}}^{{{high}}} ", rf" \, d{x}"),
+            "Sum": (rf"\sum_{{{x} = {low}}}^{{{high}}} ", ""),
+            "Bracket": (r"\Bigl[", rf"\Bigr]_{{{low}}}^{{{high}}}"),
+            "Root": (rf"\text{{the }} {x} \text{{ with }} ", ""),
+            "LeastInteger": (rf"\text{{the least }} {x} \text{{ with }} ", ""),
+            "DerivativeAt": (derivative, "" if lo == variable else rf" \, \Big|_{{{x} = {low}}}"),
+        }.get(kind, (rf"\operatorname*{{arg\,max}}_{{{x}}} ", ""))
+
+    def binder(self, kind: str, body: Expr, variable: Expr, lo: Expr, hi: Expr) -> str:
+        before, after = self.around(kind, variable, lo, hi)
+        if kind == "Bracket":
+            return self.fenced(self.show(body), "[", "]") + after.removeprefix(r"\Bigr]") if is_tall(self.show(body)) else before + self.show(body) + after
+        signed = kind == "DerivativeAt" and body.could_extract_minus_sign()
+        return before + (self.brackets(self.show(body)) if signed else self.factor(body)) + after
+
+    def case(self, condition: Basic) -> str:
+        return r"\text{otherwise}" if condition is sp.true else self.show(condition)
+
+    def cases(self, rows: list[tuple[str, Basic]]) -> str:
+        lines = (rf"\displaystyle {value} & {self.case(case)}" if is_tall(value) else f"{value} & {self.case(case)}" for value, case in rows)
+        gap = r" \\[1.2ex] " if any(is_tall(value) for value, _ in rows) else r" \\ "
+        return rf"\begin{{cases}} {gap.join(lines)} \end{{cases}}"
+
+    def head(self, expr: Basic) -> tuple[str, tuple[Basic, ...]]:
+        """A function's sign, and the arguments that follow it in brackets."""
+        name, args = expr.func.__name__, expr.args
+        if name in SUBSCRIPTED:
+            return f"{SUBSCRIPTED[name]}_{{{self.script(args[0])}}}", args[1:]
+        if name == "polygamma":
+            return r"\psi" + ("" if args[0] == 0 else f"^{{({self.show(args[0])})}}"), args[1:]
+        if name == "LambertW":
+            return "W" + "".join(f"_{{{self.show(branch)}}}" for branch in args[1:]), args[:1]
+        if name in ("betainc", "betaincinv"):
+            return "I" + "^{-1}" * (name != "betainc") + f"_{{{self.script(args[2])}}}", args[:2]
+        return OPERATORS.get(name, rf"\operatorname{{{name}}}"), args
+
+    def function(self, expr: Basic) -> str:
+        name, args = expr.func.__name__, expr.args
+        if name in FENCES:
+            return self.fenced(self.listed(args), *FENCES[name])
+        if isinstance(expr, sp.exp) and len(exponent := self.script(args[0])) < 40 and exponent.count("^") < 3 and "e^" not in exponent:
+            return f"e^{{{exponent}}}"
+        match name:
+            case "Piecewise":
+                return self.cases([(self.show(value), case) for value, case in args])
+            case "factorial":
+                return f"{self.base(args[0])}!"
+            case "binomial":
+                return rf"\binom{{{self.show(args[0])}}}{{{self.show(args[1])}}}"
+            case "harmonic":
+                return f"H_{{{self.script(args[0])}}}" + "".join(f"^{{({self.script(s)})}}" for s in args[1:])
+            case "hyper":
+                inner = f"{self.listed(expr.ap)}; {self.listed(expr.bq)}; {self.show(expr.argument)}"
+                return f"{{}}_{{{len(expr.ap)}}}F_{{{len(expr.bq)}}}{self.brackets(inner)}"
+            case "Interval":
+                return self.fenced(self.listed(args[:2]), "[", "]")
+            case "Range":
+                return rf"\{{{self.show(args[0])}, \dots, {self.show(args[1] - 1)}\}}"
+        sign, shown = self.head(expr)
+        inner = self.brackets(self.listed(shown))
+        return sign + r"\!" * inner.startswith(r"\left") + inner
+
+
+def _word(name: str) -> str:
+    return GREEK.get(name, name if len(name) == 1 or name.isdigit() else rf"\mathit{{{name}}}")
+
+
+def latex(expr: Any) -> str:
+    return LatexPrinter().show(sp.sympify(expr, strict=True))
