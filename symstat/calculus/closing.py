@@ -5,6 +5,7 @@ import sympy as sp
 from symstat.calculus.goal import Goal, Rewrite
 from symstat.calculus.growth import at, end_limits
 from symstat.core.build import NOT_FINITE, separate
+from symstat.core.nodes import DerivativeAt
 from symstat.core.ring import expanded
 from symstat.core.step import Message
 
@@ -19,7 +20,11 @@ def evaluate_bracket(goal: Goal) -> Rewrite | None:
 def evaluate_derivative(goal: Goal) -> Rewrite | None:
     s, point, order = goal.node.span
     body = goal.node.body
-    if body.has(sp.gamma) and not body.is_Add:
+    if isinstance(body, DerivativeAt):
+        if (inner := evaluate_derivative(Goal(body, goal.facts))) is None:
+            return None
+        body = inner.after
+    if body.has(sp.gamma) and not body.has(sp.polygamma):
         # With f = body, each derivative is f times a polynomial in the derivatives of log(f).
         powers = (factor.as_base_exp() for factor in separate(sp.Mul.make_args(body), s)[1])
         slope = sp.Add(*(n.diff(s) * sp.log(base) + n * base.diff(s) / base for base, n in powers))

@@ -31,15 +31,18 @@ def value_of(expr: Expr, facts: Facts) -> Expr:
     return work.line
 
 
-def evaluate_case(work: Working, special: bool = False) -> None:
-    """Evaluate within the one case at hand."""
+def evaluate_case(work: Working, special: bool = False, absolutely: bool = True) -> None:
+    """Evaluate within the one case at hand. An expectation must converge `absolutely`; other totals need not."""
     facts = work.facts
     work.then(chosen(work.line, facts), "this case")
     cuts = {node: _smooth_pieces(node, facts) for node in _totals(work.line)}
     work.then(substitute(work.line, cuts), "split" if any(c.is_Add for c in cuts.values()) else "restrict")
     infinite = {node: value for node in _totals(work.line) if (value := divergence(node, facts)) != 0}
     if infinite:
-        work.then(extended(work.line, infinite, facts), why_divergent(next(iter(infinite)), facts))
+        reasons = [why_divergent(node, facts) for node in infinite]
+        if not absolutely and any(reason.key == "oscillates" for reason in reasons):
+            raise Declined("a total that may converge conditionally")
+        work.then(extended(work.line, infinite, facts), reasons[0])
     _carry_out([plan for node in pending(work.line) if (plan := plan_for(node, facts, special))], work)
     work.simplify()
     split_at_poles(work.line, facts)

@@ -10,6 +10,7 @@ from symstat.core.build import LARGEST_FACTORIAL, depends, raised
 from symstat.core.facts import Facts
 from symstat.core.memo import memo
 from symstat.core.ring import Polynomial, Ring, expanded, is_arithmetic, to_rational
+from symstat.core.special import HeldPower
 
 Powers = dict[Expr, Expr]
 """Bases and their exponents. An exponential has the base e. Cached ones are shared: copy to change."""
@@ -43,6 +44,8 @@ def powers_of(expr: Expr, facts: Facts, keep_binomials: bool = False) -> Powers:
         return merged(*(powers_of(factor, facts, keep_binomials).items() for factor in expr.args))
     if isinstance(expr, sp.exp):
         return {S.Exp1: expr.args[0]}
+    if isinstance(expr, HeldPower):
+        return {expr.args[0]: expr.args[1]}
     if expr.is_Pow:
         return _power(powers_of(expr.base, facts, keep_binomials), expr.exp, facts)
     if expr.is_Add:
@@ -106,7 +109,7 @@ def _generators(leaf: Expr, facts: Facts) -> Iterator[tuple[Expr, Expr, sp.Ratio
         for term in sp.Add.make_args(expanded(exponent)):
             rational, symbolic = term.as_coeff_Mul()
             if symbolic is S.One and base.is_Rational and abs(rational) > LARGEST_FACTORIAL:
-                yield raised(base, rational), S.One, S.One
+                yield raised(base, rational), S.One, S.One  # held, or else a plain number
             elif symbolic is S.One and is_arithmetic(base) and not rational.is_Integer:
                 yield base, S.One, sp.floor(rational)
                 yield base, S.One, rational - sp.floor(rational)

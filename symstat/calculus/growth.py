@@ -91,7 +91,7 @@ class Approach:
             return refine(raised(*args), self.facts) if safe else None
         varying = [new for new, old in zip(args, expr.args, strict=True) if depends(old, self.x)]
         jumps = isinstance(expr, sp.floor | sp.ceiling | sp.Mod | sp.tan | sp.zeta | sp.atanh | sp.erfinv)
-        if isinstance(expr, CONTINUOUS) or (not jumps and self.facts.positive(*varying)):
+        if isinstance(expr, CONTINUOUS) or (isinstance(expr, sp.Ei) and self.facts.nonzero(args[0])) or (not jumps and self.facts.positive(*varying)):
             value = refine(apply(expr.func, *args), self.facts)
             return None if value.has(*NOT_FINITE) else value
         return None
@@ -269,7 +269,7 @@ class Approach:
             return self.lead(inner.rate)
         if self.facts.sign(inner.power):
             return Lead(inner.power, logs=S.One)
-        raise Declined("a logarithm of a logarithm")
+        return Lead(logs=sp.Rational(1, 64), wave=Wave.BOUNDED)  # log(log(w)) is below any power of log(w)
 
     def _asymptotic(self, expr: Expr, z: Expr, target: Expr) -> Lead | None:
         """The classical forms of functions at infinity and at their singularities."""

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy as sp
 from sympy import Expr, S
@@ -11,7 +11,7 @@ from sympy import Expr, S
 from symstat.calculus.factors import monomials, powers_of, ring_of
 from symstat.calculus.growth import Approach, at
 from symstat.calculus.tidy import size, tidy
-from symstat.core.build import INFINITE, apply, depends, raised, separate
+from symstat.core.build import INFINITE, apply, depends, raised, separate, substitute
 from symstat.core.errors import Declined
 from symstat.core.facts import Facts, Split
 from symstat.core.ring import linear_in
@@ -171,12 +171,17 @@ def _as_polynomial(left: Expr, right: Expr, where: Interval) -> Stage | None:
 
 def _as_lambert(left: Expr, right: Expr, where: Interval) -> Stage:
     """(a + b*x)*exp(c*x) = y, or b*x + a*exp(c*x) = y, by Lambert's W."""
+    if left.has(sp.log(where.x)) and where.facts.nonnegative(where.lo):
+        low = -S.Infinity if where.lo == 0 else sp.log(where.lo)
+        logarithm = replace(where, lo=low, hi=sp.log(where.hi))
+        inner, value, message = _as_lambert(at(left, where.x, sp.exp(where.x), logarithm.inside), right, logarithm)
+        return substitute(inner, {where.x: sp.log(where.x)}), value, message
     x, terms = where.x, monomials(left, where.x, where.inside)
     growing = next((key for key in terms if isinstance(key, sp.exp)), None) or sp.exp(powers_of(left, where.inside).get(S.Exp1, 0))
     line = linear_in(growing.args[0], x) if isinstance(growing, sp.exp) else None
     if line and line[0] == 0:
         c, a, right = line[1], terms.get(growing, S.Zero), right - terms.get(S.One, S.Zero)
-        if set(terms) <= {S.One, growing, x * growing} and where.facts.nonzero(b := terms[x * growing]):
+        if set(terms) <= {S.One, growing, x * growing} and where.facts.nonzero(b := terms.get(x * growing, S.Zero)):
             w = c * x + c * a / b
             branch = 0 if where.inside.nonnegative(w + 1) else -1 if where.inside.nonnegative(-w - 1) else None
             if branch is not None:

@@ -3,7 +3,7 @@
 import sympy as sp
 from sympy import Basic, Expr, S
 
-from symstat.core.build import piecewise, rebuild
+from symstat.core.build import only_if, piecewise, rebuild, relation
 from symstat.core.facts import Facts
 from symstat.core.memo import memo
 from symstat.core.nodes import Binder, Quantity, Unsolved
@@ -40,7 +40,7 @@ def _branches(expr: sp.Piecewise, facts: Facts) -> Expr:
 
 def _power(base: Expr, exponent: Expr, facts: Facts) -> Expr | None:
     if base is S.Zero:
-        return base if facts.positive(exponent) else None
+        return only_if(relation(sp.Eq, exponent, 0)) if facts.nonnegative(exponent) else None
     if isinstance(base, sp.exp) and not base.has(sp.I):
         return sp.exp(base.args[0] * exponent)
     if base.is_Pow and (facts.nonnegative(base.base) or facts.integer(exponent)):

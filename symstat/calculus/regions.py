@@ -13,9 +13,11 @@ from symstat.calculus.refine import OPAQUE, refine
 from symstat.calculus.tidy import tidy
 from symstat.calculus.zeros import cut, zeros
 from symstat.core.build import INFINITE, apply, depends, relation, substitute, whole
+from symstat.core.errors import Declined
 from symstat.core.facts import Facts, fact_of
+from symstat.core.nodes import Quantity
 from symstat.core.ring import linear_in
-from symstat.core.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Signs, times
+from symstat.core.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Fact, Signs, times
 
 CORNERS = (sp.Piecewise, sp.Abs, sp.sign, sp.Max, sp.Min)
 MOST_LISTED = 5000
@@ -83,12 +85,15 @@ def _with_sign(expr: Expr, signs: Signs, where: Interval) -> list[Interval]:
     if known <= signs or not known & signs:
         return [where] if known <= signs else []
     if isinstance(where, Integers):
-        return list(_integers_with_sign(expr, signs, where))
+        return list(_integers_with_sign(*where.inside.simplest(Fact(expr, signs)), where))
     return [cell for cell in cut(where, zeros(expr, where)) if cell.sign(expr) in signs]
 
 
 def _integers_with_sign(expr: Expr, signs: Signs, where: Integers) -> Iterator[Interval]:
     facts, k = where.facts, where.x
+    if not depends(expr, k):
+        yield from [where] if facts.decide(expr, signs) else []
+        return
     if (line := linear_in(expr, k)) and (way := facts.sign(line[1])):
         yield from _beside(tidy(-line[0] / line[1], facts), times(signs, frozenset({way})), where)
         return
@@ -162,7 +167,9 @@ def chosen(expr: Basic, facts: Facts) -> Basic:
     """With each formula in cases replaced by the case that applies."""
     if isinstance(expr, sp.Piecewise):
         return next((chosen(value, facts) for value, case in expr.args if facts.settle(case)), S.NaN)
-    if isinstance(expr, OPAQUE) or not expr.has(sp.Piecewise):
+    if isinstance(expr, Quantity):
+        return expr
+    if isinstance(expr, OPAQUE) or not expr.has(sp.Piecewise, Quantity):
         return specialised(expr, facts)
     return apply(expr.func, *(chosen(arg, facts) for arg in expr.args))
 

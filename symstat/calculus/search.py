@@ -16,7 +16,7 @@ from symstat.core.step import Message
 
 MOST_SUBSTITUTIONS = 3
 LONGEST_PATH = 14
-MOST_GOALS = 80
+MOST_GOALS = 60
 
 RULES: dict[type, tuple[Rule, ...]] = {
     Integral: integrals.DIRECT,
@@ -48,7 +48,7 @@ def plan_for(node: Binder, facts: Facts, special: bool = False) -> Plan | None:
     """Uses as few substitutions as it can, and special functions only where nothing elementary is found."""
     for mode in (True,) if special else (False, True):
         search = _Search()
-        for budget in range(MOST_SUBSTITUTIONS + 1 if isinstance(node, Integral) else 1):
+        for budget in range(2 * special, MOST_SUBSTITUTIONS + 1) if isinstance(node, Integral) else (0,):
             if found := search.solve(Goal(node, facts, mode), budget, ()):
                 return found
     return None

@@ -13,6 +13,7 @@ from symstat.core.build import NOT_FINITE
 from symstat.core.cases import Case, by_cases, join
 from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts, Split
+from symstat.core.nodes import Quantity
 from symstat.core.ring import factor_list, leaves
 from symstat.core.signs import POSITIVE, ZERO, Fact
 from symstat.core.step import Message, Step
@@ -47,7 +48,7 @@ class Working:
         def attempt(facts: Facts) -> Working | ModelError:
             branch = Working(self.line, facts)
             try:
-                if facts.values != self.facts.values and not self.line.has(Piecewise):
+                if facts.values != self.facts.values and not self.line.has(Piecewise, Quantity):
                     branch.then(specialised(self.line, facts), "special value")
                 method(branch)
             except Declined:

@@ -180,6 +180,8 @@ class _Variable:
         return self.mean(sp.Pow(z, self.subject, evaluate=False))
 
     def _mean_where_positive(self, weight: Expr) -> Expr:
+        if self.subject not in self.laws and not self.law.discrete:
+            raise Unevaluable("the density of a function of a variable is too slow to integrate")
         return self.mean(only_if(relation(sp.Gt, self.density(self.subject), 0), weight))
 
     def entropy(self) -> Expr:

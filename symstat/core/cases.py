@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Generic, TypeVar, cast
 
 import sympy as sp
@@ -14,7 +15,7 @@ from symstat.core.signs import ANY, NONZERO, ZERO, Fact
 
 T = TypeVar("T")
 
-MOST_CASES = 200
+MOST_CASES = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +90,10 @@ def _separating(inside: Sequence[Case[T]], outside: Sequence[Case[T]], facts: Fa
         return None
     for fact in sorted(reversed(shared), key=lambda fact: -len(fact.signs)):
         if separates(fewer := [other for other in shared if other != fact]):
+            shared = fewer
+    for fact in shared[:] if len(shared) > 1 else ():
+        fewer = [other for other in shared if other != fact]
+        if reduce(Facts.add, fewer, facts).holds(fact):
             shared = fewer
     return sp.And(*map(facts.condition, shared))
 

@@ -50,7 +50,7 @@ class Lattice(Part):
     """Masses on a range of integers."""
 
     def total(self, weight: Expr, x: Expr) -> Expr:
-        return Sum.over(weight * self.formula, x, self.lo, self.hi)
+        return Sum.over(substitute(weight, {whole(x): sp.true}) * self.formula, x, self.lo, self.hi)
 
     def support(self, x: Expr) -> Basic:
         return sp.And(super().support(x), whole(x))

@@ -8,12 +8,13 @@ import sympy as sp
 from sympy import Basic, Expr, S
 
 from symstat.calculus.refine import refine
-from symstat.core.build import conjuncts, only_if, parameter, relation, substitute, symbols_in
+from symstat.core.build import conjuncts, parameter, relation, substitute, symbols_in
 from symstat.core.errors import ModelError
 from symstat.core.facts import Facts
 from symstat.core.law import Atom, Lattice, Law, Part, Stretch
 from symstat.core.text import text
 from symstat.model.families import FAMILIES, SHORT_NAMES, Family
+from symstat.model.parts import span
 from symstat.notation.reader import Reader, read
 from symstat.notation.syntax import Node, parse
 from symstat.notation.vocabulary import suggestion
@@ -85,7 +86,9 @@ class Named:
         for part in _parts(self.family.name):
             part = part.substituted({**values, X: x})
             if part.formula != 0 and not (isinstance(part, Stretch) and facts.zero(part.hi - part.lo)):
-                parts.append(replace(part, formula=_with_zero_powers(refine(part.formula, facts)), lo=refine(part.lo, facts), hi=refine(part.hi, facts)))
+                part = replace(part, lo=refine(part.lo, facts), hi=refine(part.hi, facts))
+                degenerate = any(power.base == 0 for power in part.formula.atoms(sp.Pow))
+                parts.append(replace(part, formula=refine(part.formula, span(part, x, facts).inside if degenerate else facts)))
         return Law(x, without_double_counting(parts), self.family.name, tuple(self.given.items()))
 
 
@@ -96,12 +99,6 @@ def without_double_counting(parts: list[Part]) -> tuple[Part, ...]:
         replace(part, closed=(False, part.closed[1])) if isinstance(part, Stretch) and part.lo in claimed else part
         for part in parts
     )
-
-
-def _with_zero_powers(formula: Expr) -> Expr:
-    """0^k, which a probability of 0 or 1 leaves, is 1 at k = 0 alone."""
-    powers = [power for power in formula.atoms(sp.Pow) if power.base == 0]
-    return substitute(formula, {power: only_if(relation(sp.Eq, power.exp, 0)) for power in powers})
 
 
 @cache

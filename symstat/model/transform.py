@@ -6,7 +6,8 @@ import sympy as sp
 from sympy import Expr
 
 from symstat.calculus.evaluate import is_closed, value_of
-from symstat.calculus.growth import end_limits
+from symstat.calculus.factors import powers_of, product
+from symstat.calculus.growth import Approach, end_limits
 from symstat.calculus.inverse import Interval, inverse
 from symstat.calculus.regions import chosen, pieces
 from symstat.calculus.tidy import tidy
@@ -56,4 +57,7 @@ def _monotone(density: Expr, g: Expr, where: Interval) -> Part:
     lo, hi = end_limits(g, x, where.lo, where.hi, facts)[::way]
     old, inside = inverse(g, y, where), facts.within(y, lo, hi)
     formula = tidy(substitute(density, {x: tidy(old, inside)}) * way * tidy(old, inside).diff(y), inside)
-    return Stretch(substitute(formula, {y: x}), lo, hi, (False, False))
+    finite = (form for form in (formula, product(powers_of(formula, inside))) if Approach(y, lo, 1, inside).value(form) is not None)
+    at_the_start = next(finite, None)
+    formula = formula if at_the_start is None else at_the_start
+    return Stretch(substitute(formula, {y: x}), lo, hi, (at_the_start is not None, False))

@@ -29,8 +29,8 @@ from symstat.numeric.numbers import (
     size,
     widened,
 )
-from symstat.numeric.quadrature import integrate
-from symstat.numeric.summation import add_up, alternating
+from symstat.numeric.quadrature import MOST_PIECES, integrate
+from symstat.numeric.summation import HEAD, add_up, alternating
 
 STAIRS = (sp.floor, sp.ceiling, sp.Mod)
 MOST_CANDIDATES = 3000
@@ -108,7 +108,8 @@ def integral(problem: Problem) -> Value:
         return _by_stairs(problem, stairs, edges)
     waves = [part.args[0] for part in problem.parts() if _is_wave(part)]
     try:
-        value = integrate(problem.f, edges)
+        endless = any(isinstance(edge, Infinite) for edge in edges)
+        value = integrate(problem.f, edges, 4 if waves and endless else MOST_PIECES)
         if not (waves and isinstance(value, Infinite)):
             return value
     except Unevaluable:
@@ -147,7 +148,7 @@ def _by_half_waves(problem: Problem, waves: list[Basic], edges: list[Value]) -> 
     total = integrate(problem.f, finite)
     for end, start in ((edges[0], finite[0]), (edges[-1], finite[-1])):
         if isinstance(end, Infinite):
-            cuts = [start + end.sign * half * n for n in range(65)]
+            cuts = [start + end.sign * half * n for n in range(49)]
             areas = [integrate(problem.f, [a, b][:: end.sign]) for a, b in pairwise(cuts)]
             if not size(areas[-1]) * 2.2 < size(areas[len(areas) // 2 - 1]):
                 raise Unevaluable("an oscillating tail that may not converge absolutely")
@@ -158,10 +159,11 @@ def _by_half_waves(problem: Problem, waves: list[Basic], edges: list[Value]) -> 
 def series(problem: Problem) -> Value:
     lo = problem.lo if problem.lo is NEG_INF else -floor(-problem.lo)
     hi = problem.hi if problem.hi is INF else floor(problem.hi)
-    if lo is not NEG_INF and hi is not INF:
+    if lo is not NEG_INF and hi is not INF and hi - lo < HEAD:
         return add_up(problem.f, lo, hi)
     rough = any(isinstance(part, STAIRS) or _is_wave(part) for part in problem.parts())
-    return add_up(problem.f, lo, hi, problem.edges()[1:-1], smooth=not rough)
+    kinks = problem.edges()[1:-1]
+    return add_up(problem.f, lo, hi, [k + step for k in kinks for step in (0, 1) if sign(hi - k - 1) > 0], not rough)
 
 
 def bracket(problem: Problem) -> Value:
@@ -206,6 +208,11 @@ def derivative(problem: Problem) -> Value:
     bits = 18 if outermost(problem.body, Binder) else 50
     with ctx.workprec(2 * WORKING_BITS + order * bits):
         fine = difference(bits + 1)
+        if order == 1 and bits < 50:
+            step = fmpq(1, 2**bits)
+            bend = ball(problem.f(at + step) - 2 * problem.f(at) + problem.f(at - step)) / step
+            if size(bend) > (size(fine) + 1) / 2**10:
+                raise Unevaluable("a derivative at a corner")
         return widened(fine, size(fine - difference(bits)))
 
 

@@ -15,6 +15,7 @@ from symstat.core.nodes import Binder
 from symstat.numeric import binders
 from symstat.numeric.functions import FUNCTIONS, power
 from symstat.numeric.numbers import INF, NAN, NEG_INF, WORKING_BITS, Unevaluable, Value, accurately, ball, sign
+from symstat.numeric.search import distinct
 
 Point = Mapping[Any, Value]
 Compiled = Callable[[Point], Value]
@@ -98,7 +99,7 @@ def _function(expr: Basic) -> Callable[..., Value]:
     if kind in COMPARISONS:
         return lambda a, b: a is not NAN and b is not NAN and sign(a - b) in COMPARISONS[kind]
     if kind is sp.FiniteSet:
-        return lambda *items: tuple(sorted(items, key=lambda item: ball(item).mid()))
+        return lambda *items: distinct(items)
     if kind is sp.Interval:
         return lambda lo, hi, *_: (lo, hi)
     if kind is sp.Range:

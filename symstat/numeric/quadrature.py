@@ -137,18 +137,18 @@ class _Piece:
                 mass = (sum(map(size, nodes)) * step / STEPS).max(allowance)
                 error = size(total - previous)
                 if error <= mass * TOLERANCE + 2 * total.rad():
-                    return widened(total, error + mass * NEGLIGIBLE + size(self.terms[first]) + size(self.terms[last]))
+                    return widened(total, error + mass * TOLERANCE + size(self.terms[first]) + size(self.terms[last]))
             step, previous = step // 2, total
         raise _Unconverged(self.point(max(self.terms, key=lambda index: size(self.terms[index]))).mid())
 
 
-def integrate(f: Function, edges: Sequence[Value]) -> Value:
+def integrate(f: Function, edges: Sequence[Value], most_pieces: int = MOST_PIECES) -> Value:
     """The integral of a function that is smooth between the edges."""
     if list(edges) == [NEG_INF, INF]:
         edges = [NEG_INF, ZERO, INF]
     pending, total, allowance = list(pairwise(edges)), ZERO, arb(0)
     for count, (lo, hi) in enumerate(pending):
-        if count > MOST_PIECES + len(edges):
+        if count > most_pieces + len(edges):
             raise Unevaluable("the quadrature does not converge")
         piece = _Piece(f, lo, hi, allowance)
         try:

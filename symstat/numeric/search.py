@@ -1,6 +1,7 @@
 """Crossings, maxima and limits of a function of one real variable."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import pairwise
 
 from flint import arb, ctx, fmpq
@@ -95,7 +96,13 @@ def _narrow(f: Function, a: arb, fa: arb, b: arb, fb: arb, bits: int) -> arb:
             else:
                 b, fb, fa, moved = x, fx, fa / (2 if moved > 0 else 1), 1
             slow = 0 if b - a < width * 0.51 else slow + 1
-        return a.union(b)
+        # Noise can hide the sign for a way past the crossing; a level stretch hides it for good.
+        reach = b - a
+        while not sign(fb) and reach < (size(b) + 1) / 2**14:
+            reach *= 64
+            with suppress(Unevaluable):
+                fb = real(ball(f((b + reach).mid())))
+        return a.union(b + reach if sign(fb) and reach > b - a else b)
 
 
 def least_integer(holds: Callable[[fmpq], bool], lo: Value, hi: Value) -> fmpq:
@@ -145,9 +152,9 @@ def limit(f: Function, point: Value, side: int) -> Value:
 
 def maximisers(f: Function, edges: Sequence[Value]) -> tuple[Value, ...]:
     """Where a function that is smooth between the edges is greatest; a level stretch gives its ends."""
-    found: list[tuple[Value, Value]] = []
+    ends = [(end, side) for lo, hi in pairwise(edges) for end, side in ((lo, 1), (hi, -1))]
+    found = [(end, limit(f, end, side)) for end, side in ends if not isinstance(end, Infinite)]
     for lo, hi in pairwise(edges):
-        found += [(end, limit(f, end, side)) for end, side in ((lo, 1), (hi, -1)) if not isinstance(end, Infinite)]
         points = list(survey(f, lo, hi))
         for (a, left), (_, middle), (b, right) in zip(points, points[1:], points[2:], strict=False):
             if middle > left and not middle < right:
@@ -164,8 +171,16 @@ def best(candidates: Sequence[tuple[Value, Value]]) -> tuple[Value, ...]:
         if top is None:
             raise Unevaluable("no maximum was found")
         winners = [x for x, height in candidates if not real(ball(height)) < top - size(top) / 2**80]
-    winners.sort(key=lambda x: ball(x).mid())
-    return tuple(x for i, x in enumerate(winners) if not i or size(x - winners[i - 1]) > (size(x) + 1) / 2**20)
+    return distinct(winners)
+
+
+def distinct(values: Sequence[Value]) -> tuple[Value, ...]:
+    """In order, and with only the first of any that nearly coincide."""
+    kept: list[Value] = []
+    for x in values:
+        if all(size(x - other) > size(x).min(arb(1)) / 2**20 + 2**-24 for other in kept):
+            kept.append(x)
+    return tuple(sorted(kept, key=lambda x: ball(x).mid()))
 
 
 def _summit(f: Function, a: arb, b: arb) -> tuple[arb, Value]:

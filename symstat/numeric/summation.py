@@ -1,11 +1,12 @@
 """Sums of series, with an error bound."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 
 from flint import arb, fmpq
 
+from symstat.numeric.functions import floor
 from symstat.numeric.numbers import (
     INF,
     NAN,
@@ -25,6 +26,7 @@ from symstat.numeric.quadrature import NEGLIGIBLE, integrate
 
 HEAD = 128
 DIFFERENCES = 16
+BLOCKS = 1000
 MOST_TERMS = 2_000_000
 MOST_ROUGH_TERMS = 20_000
 
@@ -34,18 +36,16 @@ def add_up(f: Function, lo: Value, hi: Value, kinks: Sequence[Value] = (), smoot
     if lo is NEG_INF:
         cut = ZERO if hi is INF else hi
         return add_up(lambda k: f(-k), -cut, INF, [-k for k in kinks], smooth) + add_up(f, cut + 1, hi, kinks, smooth)
-    last_kink = max((int(ball(kink).upper().ceil().unique_fmpz()) for kink in kinks), default=int(lo))
-    stop = max(int(lo), last_kink) + HEAD if hi is INF else int(hi) + 1
-    if stop - int(lo) > MOST_TERMS:
-        raise Unevaluable("too many terms")
-    terms = [f(fmpq(k)) for k in range(int(lo), stop)]
+    cuts = sorted({int(lo), *(max(int(lo), -int(floor(-kink))) for kink in kinks)})
+    stop = cuts[-1] + HEAD if hi is INF else int(hi) + 1
+    terms = [term for a, b in pairwise([*cuts, stop]) for term in _terms(f, a, b, smooth)]
     total = sum(terms, ZERO)
     if hi is not INF or isinstance(total, Infinite):
         return total
     small = max(map(size, terms)) * NEGLIGIBLE
     while not _dies_away(f, stop, small):
         if _alternates(terms[-HEAD // 2 :]):
-            return total + alternating([f(fmpq(stop + i)) for i in range(HEAD // 2)])
+            return total + _alternating_tail(f, stop)
         if smooth:
             return total + _smooth_tail(f, stop)
         if stop - int(lo) > MOST_ROUGH_TERMS:
@@ -54,9 +54,33 @@ def add_up(f: Function, lo: Value, hi: Value, kinks: Sequence[Value] = (), smoot
     return widened(ball(total), 100 * small)
 
 
+def _terms(f: Function, start: int, stop: int, smooth: bool) -> list[Value]:
+    """The terms of a range. Of a long, smooth one, the blocks that are far too small to matter are left out."""
+    blocks = [range(start, stop)]
+    if smooth and stop - start > MOST_ROUGH_TERMS:
+        marks = [*range(start, stop - 1, (stop - start) // BLOCKS), stop - 1]
+        heights = [size(f(fmpq(k))) for k in marks]
+        small = max(heights) * NEGLIGIBLE**2
+        kept = (i for i in range(len(marks) - 1) if max(heights[max(i - 1, 0) : i + 3]) > small)
+        blocks = [range(start + 1 if marks[i] == start else marks[i], marks[i + 1]) for i in kept]
+        blocks += [range(start, start + 1), range(stop - 1, stop)]
+    if sum(map(len, blocks)) > MOST_TERMS:
+        raise Unevaluable("too many terms")
+    return [f(fmpq(k)) for block in blocks for k in block]
+
+
+def _alternating_tail(f: Function, start: int) -> Value:
+    near, far = (size(accurately(partial(f, fmpq(2**n)))) for n in (20, 21))
+    if far >= near:
+        return NAN
+    if not far * 2.01 < near:
+        raise Unevaluable("a series that does not converge absolutely")
+    return alternating([f(fmpq(start + i)) for i in range(HEAD // 2)])
+
+
 def _dies_away(f: Function, start: int, small: arb) -> bool:
     offsets = (*range(12), *(3**n + n for n in range(3, 20)))
-    return all(size(accurately(lambda: f(fmpq(start + k)))) * (k + 1) <= small for k in offsets)  # noqa: B023
+    return all(size(accurately(partial(f, fmpq(start + k)))) * (k + 1) <= small for k in offsets)
 
 
 def _alternates(terms: Sequence[Value]) -> bool:
@@ -68,8 +92,6 @@ def _alternates(terms: Sequence[Value]) -> bool:
 
 def alternating(terms: Sequence[Value]) -> Value:
     """The sum of a series that goes on alternating, by averaging its partial sums again and again."""
-    if size(terms[-1]) >= size(terms[-2]):
-        return NAN
     sums = [ball(sum(terms[: n + 1])) for n in range(len(terms) // 4, len(terms))]
     while len(sums) > 2:
         sums = [(a + b) / 2 for a, b in pairwise(sums)]

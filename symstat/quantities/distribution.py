@@ -75,8 +75,15 @@ def sf(solver: Solver, work: Working, quantity: Quantity) -> None:
 def hazard(solver: Solver, work: Working, quantity: Quantity) -> None:
     subject, (x,) = quantity.subject, quantity.options
     if solver.variable(quantity)[1].discrete:
-        line = quantity.another("pmf", subject, x) / quantity.another("P", relation(sp.Ge, subject, x))
+        here, beyond = quantity.another("pmf", subject, x), quantity.another("P", relation(sp.Ge, subject, x))
     else:
-        line = quantity.another("pdf", subject, x) / quantity.another("sf", subject, x)
-    work.then(line, "hazard")
-    solver.use(work)
+        here, beyond = quantity.another("pdf", subject, x), quantity.another("sf", subject, x)
+
+    def divide(work: Working) -> None:
+        if solver.closed(beyond, work.facts) == 0:
+            work.then(sp.nan, "nothing left")
+        else:
+            work.then(here / beyond, "hazard")
+            solver.use_in_case(work)
+
+    work.cases(divide)

@@ -7,7 +7,7 @@ from itertools import pairwise
 import sympy as sp
 from sympy import Expr, S
 
-from symstat.calculus.evaluate import evaluate_case
+from symstat.calculus.evaluate import is_closed
 from symstat.calculus.factors import expand_logarithm
 from symstat.calculus.growth import end_limits
 from symstat.calculus.refine import refine
@@ -52,17 +52,15 @@ def _logarithm(formula: Expr, part: Part, x: Expr, facts: Facts) -> Expr:
 def _mean(solver: Solver, work: Working, quantity: Quantity, weighted: Weighted, x: Expr, key: str) -> None:
     """The mean of a function given piece by piece; term by term where there is one piece."""
     facts = work.facts
-    if len(weighted) == 1 and isinstance(quantity.subject, RandomVariable) and not facts.values:
+    if len(weighted) == 1 and isinstance(quantity.subject, RandomVariable) and not facts.conditions:
         with solver.tentatively():
             terms = _by_function(weighted[0][0], x, facts)
             means = {f: quantity.another("E", substitute(f, {x: quantity.subject})) for f in terms if f != 1}
-            if solver.facts is not facts or any(solver.closed(mean, facts) in NOT_FINITE for mean in means.values()):
+            if not all(is_closed(value := solver.value(mean)) and not value.has(*NOT_FINITE) for mean in means.values()):
                 raise Declined("the terms do not all have finite means")
             work.then(sp.Add(*(c * means.get(f, S.One) for f, c in terms.items())), f"{key} by terms")
-            solver.use_in_case(work)
             return
     work.then(sp.Add(*(part.total(weight, x) for weight, part in weighted)), key)
-    evaluate_case(work)
 
 
 def _by_function(expr: Expr, x: Expr, facts: Facts) -> dict[Expr, Expr]:
@@ -76,7 +74,14 @@ def _by_function(expr: Expr, x: Expr, facts: Facts) -> dict[Expr, Expr]:
 
 
 def _in_cases(method: Callable[[Solver, Working, Quantity], None]) -> Callable[[Solver, Working, Quantity], None]:
-    return lambda solver, work, quantity: work.cases(lambda case: method(solver, case, quantity))
+    """Write the definition in each case of the law, and only then split into the cases of its value."""
+
+    def derive(solver: Solver, work: Working, quantity: Quantity) -> None:
+        work.cases(lambda case: method(solver, case, quantity))
+        if work.line != quantity:
+            solver.use(work)
+
+    return derive
 
 
 @_in_cases

@@ -87,13 +87,14 @@ def _integer_peaks(part: Part, ratio: Expr, k: Expr, facts: Facts) -> Iterator[P
             yield sp.Range(part.lo, part.hi + 1), part, part.lo, 0
             return
         runs = where_true(relation(sp.Ge, ratio, 1), steps)
-        ties = where_true(relation(sp.Eq, ratio, 1), steps)
     else:
-        runs, ties = [], []
-    tops = [run.hi for run in runs] + ([] if any(run.lo == part.lo + 1 for run in runs) else [part.lo])
-    for top in (*tops, *(tie.lo - 1 for tie in ties)):
-        if top not in INFINITE:
-            yield top, part, top, 0
+        runs = []
+    if not any(run.lo == part.lo + 1 for run in runs) and part.lo not in INFINITE:
+        yield part.lo, part, part.lo, 0
+    for run in (run for run in runs if run.hi not in INFINITE):
+        ties = where_true(relation(sp.Eq, ratio, 1), run)
+        top = next((tie.lo for tie in ties if not facts.less(tie.lo, run.hi)), None)
+        yield run.hi if top is None else sp.FiniteSet(top - 1, top), part, run.hi, 0
 
 
 def _highest(peaks: list[Peak], x: Expr, facts: Facts) -> Basic:
@@ -112,9 +113,7 @@ def _highest(peaks: list[Peak], x: Expr, facts: Facts) -> Basic:
     places = list(dict.fromkeys(tidy(peak[0], facts) for peak in best))
     if len(places) == 1:
         return places[0]
-    if all(isinstance(place, Expr) for place in places):
-        return sp.FiniteSet(*places)
     joined = sp.Union(*(place if isinstance(place, sp.Set) else sp.FiniteSet(place) for place in places))
-    if not isinstance(joined, sp.Interval):
+    if not isinstance(joined, sp.Interval | sp.FiniteSet):
         raise Declined("modes in several stretches")
     return joined

@@ -106,7 +106,7 @@ def _central(solver: Solver, work: Working, first: Quantity, order: int) -> None
         highest = solver.closed(moments[-1], work.facts)
         if highest not in NOT_FINITE:
             key = "variance" if order == 2 else "central moment"
-            work.then(work.facts.reduce(line), key if origin == 0 else f"shifted {key}", origin=origin)
+            work.then(line, key if origin == 0 else f"shifted {key}", origin=origin)
             solver.use_in_case(work)
         elif (average := solver.closed(moments[0], work.facts)) is S.NaN or (average in NOT_FINITE and order % 2):
             work.then(S.NaN, "no mean")
@@ -147,7 +147,7 @@ def standardised(solver: Solver, work: Working, quantity: Quantity) -> None:
         elif _is_constant(solver, quantity, value, work):
             work.then(S.NaN, "zero variance")
         else:
-            work.then(work.facts.reduce(moment / spread ** sp.Rational(order, 2)), "skewness" if order == 3 else "kurtosis")
+            work.then(moment / spread ** sp.Rational(order, 2), "skewness" if order == 3 else "kurtosis")
             work.know(Fact(value, POSITIVE))
             solver.use_in_case(work)
 
@@ -187,7 +187,7 @@ def cumulant(solver: Solver, work: Working, quantity: Quantity) -> None:
         if order > 3 and solver.closed(moments[order - 2], work.facts) in NOT_FINITE:
             work.then(S.NaN, "moment does not exist", moment=moments[order - 2])
         else:
-            work.then(work.facts.reduce(cumulants[order]), "cumulant")
+            work.then(cumulants[order], "cumulant")
             solver.use_in_case(work)
 
     work.cases(combine)

@@ -8,6 +8,7 @@ from sympy import Expr, S, oo
 
 from symstat.calculus.evaluate import is_closed, value_of
 from symstat.calculus.growth import at, end_limits
+from symstat.calculus.integrals.substitution import centre_of
 from symstat.calculus.inverse import Interval, inverse, stages
 from symstat.calculus.refine import refine
 from symstat.calculus.regions import pieces
@@ -26,8 +27,26 @@ MOST_THRESHOLDS = 12
 
 
 def median(solver: Solver, work: Working, quantity: Quantity) -> None:
+    if (centre := _centre_of_symmetry(solver, quantity)) is not None:
+        work.then(centre, "symmetry", centre=centre)
+        return
     work.then(half := quantity.another("quantile", quantity.subject, S.Half), "median")
     quantile(solver, work, half)
+
+
+def _centre_of_symmetry(solver: Solver, quantity: Quantity) -> Expr | None:
+    """The point about which a density in one piece, with no gap there, is symmetric."""
+    variable, law = solver.variable(quantity)
+    part, facts = law.parts[0], solver.facts
+    if quantity != Quantity.of("median", variable) or len(law.parts) > 1 or not law.continuous:
+        return None
+    if part.formula.has(sp.Piecewise, sp.Max, sp.Min, sp.sign, sp.floor) or (part.lo in INFINITE) != (part.hi in INFINITE):
+        return None
+    centre = (centre_of(part.formula, law.x, facts) or S.Zero) if part.hi is oo else tidy((part.lo + part.hi) / 2, facts)
+    inside = facts.within(law.x, S.Zero, part.hi - centre if part.hi is not oo else oo)
+    here, mirrored = (tidy(substitute(part.formula, {law.x: centre + way * law.x}), inside) for way in (1, -1))
+    gapless = not part.formula.has(sp.Abs) or facts.within(law.x, part.lo, part.hi).positive(part.formula)
+    return centre if gapless and tidy(here - mirrored, inside) == 0 else None
 
 
 def quantile(solver: Solver, work: Working, quantity: Quantity) -> None:
@@ -93,7 +112,7 @@ def _among_integers(work: Working, formula: Expr, u: Expr, cell: Interval) -> bo
         return False
     work.then(LeastInteger.over(relation(sp.Ge, level, u), k, cell.lo, last), "discrete quantile", u=u)
     where = Interval(k, cell.lo - 1, last, facts)
-    if symbols_in(sp.Tuple(level, u)) != {k} and _rises_from_zero(level, where):
+    if symbols_in(sp.Tuple(level, u)) != {k} and _rises_to(level, u, where):
         root = tidy(inverse(level, u, where), facts)
         work.then(refine(apply(sp.ceiling, root), facts), "round up", root=root)
     else:
@@ -101,10 +120,11 @@ def _among_integers(work: Working, formula: Expr, u: Expr, cell: Interval) -> bo
     return True
 
 
-def _rises_from_zero(level: Expr, where: Interval) -> bool:
+def _rises_to(level: Expr, u: Expr, where: Interval) -> bool:
     if level.has(sp.Sum) or (slope := level.diff(where.x)).has(sp.Derivative):
         return False
-    return where.inside.positive(slope) and end_limits(level, where.x, where.lo, where.hi, where.facts)[0] == 0
+    rising = where.inside.positive(tidy(slope, where.inside))
+    return rising and where.facts.positive(u - end_limits(level, where.x, where.lo, where.hi, where.facts)[0])
 
 
 def _search(height: Callable[[Expr], Expr], u: Expr, lo: Expr, hi: Expr, facts: Facts) -> Expr:

@@ -8,6 +8,7 @@ from sympy import Basic, Expr
 
 from symstat.calculus.evaluate import evaluate_case, is_closed
 from symstat.calculus.existence import extended
+from symstat.calculus.refine import refine
 from symstat.calculus.regions import chosen
 from symstat.calculus.working import Working
 from symstat.core.build import bound, depends, parameter, substitute
@@ -78,10 +79,10 @@ class Solver:
 
     def use_in_case(self, work: Working) -> None:
         facts = work.facts
-        special = {facts.reduce(quantity): quantity for quantity in self.known} if facts.values else {}
-        values = {q: self.closed(special.get(q, q), facts) for q in outermost(work.line, Quantity)}
-        work.then(extended(work.line, values, facts), "known values" if values else "this case")
-        evaluate_case(work)
+        work.then(chosen(work.line, facts), "this case")
+        values = {q: self.closed(q, facts) for q in outermost(work.line, Quantity)}
+        work.then(refine(extended(work.line, values, facts), facts), "known values" if values else "simplify")
+        evaluate_case(work, absolutely=False)
 
     @contextmanager
     def tentatively(self) -> Iterator[None]:

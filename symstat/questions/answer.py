@@ -75,7 +75,6 @@ def _derive(question: Expr, solver: Solver) -> tuple[Expr, list[Step]]:
     if isinstance(question, Quantity):
         return solver.value(question), solver.steps
     work = Working(question, solver.facts)
-    work.then(solver.facts.reduce(question), "special value")
     solver.use(work)
     return work.line, solver.steps + work.steps
 

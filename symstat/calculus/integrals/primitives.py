@@ -6,7 +6,8 @@ from sympy import Expr, S
 from symstat.calculus.factors import monomials
 from symstat.calculus.goal import Goal, Rewrite, Term, term_of
 from symstat.calculus.tidy import tidy
-from symstat.core.build import separate
+from symstat.core.build import INFINITE, separate
+from symstat.core.errors import Declined
 from symstat.core.nodes import Bracket
 from symstat.core.ring import linear_in, polynomial_in
 from symstat.core.signs import ZERO
@@ -27,7 +28,8 @@ def short_polynomial(goal: Goal) -> Rewrite | None:
 
 def antiderivative(goal: Goal) -> Rewrite | None:
     constant, varying = (sp.Mul(*side) for side in separate(sp.Mul.make_args(goal.node.body), goal.x))
-    if goal.special and len(goal.term.powers) + len(goal.term.phases) > 1:
+    factors = (*goal.term.powers, *goal.term.phases)
+    if goal.special and (len(factors) > 1 or not all(linear_in(factor, goal.x) for factor in factors)):
         return None
     found = primitive(varying, goal)
     if found is None:
@@ -123,7 +125,26 @@ class _Quadratic:
         return ((sp.log(quadratic) if m == 1 else quadratic ** (1 - m) / (1 - m)) - b * total) / (2 * a)
 
 
-TABLE = (_Power, _Exponential, _Quadratic)
+class _ExponentialIntegral:
+    """exp(r*x)/x^n."""
+
+    @staticmethod
+    def fits(term: Term, goal: Goal) -> bool:
+        n = -term.power(goal.x)
+        return term.made_of(goal.x, phases=[goal.x]) and _is_degree(n - 1) and goal.hi not in INFINITE and goal.lo not in INFINITE
+
+    @staticmethod
+    def apply(term: Term, goal: Goal) -> Expr:
+        x, r = goal.x, term.phases[goal.x]
+        if goal.facts.decide(r, ZERO):
+            raise Declined("the exponential is constant")
+        total = sp.Ei(r * x)
+        for n in range(1, -term.power(x)):
+            total = (r * total - sp.exp(r * x) / x**n) / n
+        return total
+
+
+TABLE = (_Power, _Exponential, _Quadratic, _ExponentialIntegral)
 
 
 def _is_degree(n: Expr) -> bool:

@@ -134,7 +134,7 @@ def _candidates(goal: Goal) -> Iterator[Expr]:
 
     functions = [f for f in sorted(goal.node.body.atoms(sp.Function), key=size) if depends(f, x)]
     logs = [f for f in functions if isinstance(f, sp.log)]
-    inner = [base for base, n in term.powers.items() if base.is_Add and not (n.is_Integer and n > 0)]
+    inner = [base for base, n in term.powers.items() if base.is_Add and (goal.special or not (n.is_Integer and n > 0))]
     inner += [log.args[0] for log in logs if log.args[0].is_Add]
     for phase, coefficient in term.phases.items():
         if phase != x:

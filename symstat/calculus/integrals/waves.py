@@ -11,6 +11,7 @@ from symstat.calculus.integrals.kernel import recognised
 from symstat.calculus.tidy import tidy
 from symstat.core.build import gamma
 from symstat.core.ring import expanded, linear_in, polynomial_in
+from symstat.core.signs import ZERO
 from symstat.core.step import Message
 
 HIGHEST_DEGREE = 12
@@ -92,7 +93,7 @@ def basset_integral(goal: Goal) -> Rewrite | None:
     if len(terms) != 3 or terms[1] != 0 or not facts.positive(terms[0], terms[2], n):
         return None
     a, t = tidy(sp.sqrt(terms[0] / terms[2]), facts), sp.Abs(found[2])
-    if not facts.sign(t):
+    if facts.decide(found[2], ZERO):
         return None
     value = sp.sqrt(sp.pi) * (t / (2 * a)) ** n * bessel_k(n, a * t) / gamma(n + S.Half) * terms[2] ** term.powers[base]
     return recognised(goal, value, "Basset integral", n=n)

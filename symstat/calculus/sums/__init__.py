@@ -14,6 +14,7 @@ RULES = (
     hypergeometric.falling_factorials,
     elementary.summation_by_parts,
     elementary.rational_series,
+    elementary.power_series_of_fractions,
     elementary.telescoping,
     rearranging.linearity,
     rearranging.many_terms,

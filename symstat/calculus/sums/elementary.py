@@ -20,7 +20,7 @@ MOST_MISSING = 8
 
 
 def converges(z: Expr, goal: Goal) -> bool:
-    return goal.facts.positive(1 - z, 1 + z)
+    return goal.positive(1 - z, 1 + z)
 
 
 def _is_range(goal: Goal) -> bool:
@@ -107,7 +107,7 @@ def zeta_series(goal: Goal) -> Rewrite | None:
 def logarithmic_series(goal: Goal) -> Rewrite | None:
     """z^j/j over j >= 1 is -log(1 - z)."""
     z, found = summand_of(goal).z, _single_power(goal)
-    if not found or found[1] != 1 or goal.hi is not oo or not converges(z, goal):
+    if not found or found[1] != 1 or goal.hi is not oo or not (goal.facts.nonnegative(1 + z) and goal.positive(1 - z)):
         return None
     c, _, constant = found
     if not ((first := goal.lo + c).is_Integer and first <= MOST_MISSING):
@@ -137,6 +137,15 @@ def rational_series(goal: Goal) -> Rewrite | None:
     if goal.hi is oo and tidy(residues, facts) != 0:
         return None
     return Rewrite(tidy(goal.term.constant * value, facts), Message("partial fractions of a series", k=k, parts=parts))
+
+
+def power_series_of_fractions(goal: Goal) -> Rewrite | None:
+    term, k = summand_of(goal), goal.x
+    if not term.plain or term.z == 1 or (parts := as_partial_fractions(goal.with_body(product(term.others)))) is None:
+        return None
+    constant = term.constant * goal.with_body(product(term.others)).term.constant
+    sums = (goal.node.over(part * term.z**k, *goal.node.span) for part in parts.args)
+    return Rewrite(constant * sp.Add(*sums), Message("partial fractions"))
 
 
 def telescoping(goal: Goal) -> Rewrite | None:

@@ -63,8 +63,8 @@ def _binomial(s: Shape, goal: Goal) -> Series | None:
     m, (a, b) = s.down_below[0] - 1, sp.fraction(s.z)
     if not goal.facts.integer(m):
         return None
-    if s.z.is_Rational and s.z > 0 and s.z != 1:
-        a, b = a / (a + b), b / (a + b)
+    if (odds := s.z.as_coeff_Mul()[0]) > 0 and odds != 1 and b.is_Number:
+        a, b = s.z / (1 + odds), 1 / (1 + odds)
     total = tidy(a + b, goal.facts)
     share = (lambda low: betainc(low, m - low + 1, tidy(a / total, goal.facts))) if goal.facts.positive(s.z) else None
     term = _choose(m, s.j) * a**s.j * b ** (m - s.j)
@@ -121,7 +121,8 @@ def _bessel(s: Shape, goal: Goal) -> Series | None:
 
 
 def _general(s: Shape, goal: Goal) -> Series | None:
-    inside = len(s.above) <= len(s.below) or (len(s.above) == len(s.below) + 1 and converges(s.z, goal))
+    on_the_rim = goal.facts.positive(sum(s.below) - sum(s.above)) and goal.facts.nonnegative(1 - s.z, 1 + s.z)
+    inside = len(s.above) <= len(s.below) or (len(s.above) == len(s.below) + 1 and (on_the_rim or converges(s.z, goal)))
     if s.down_above or s.down_below or not inside or not goal.facts.positive(*s.above, *s.below):
         return None
     term, first = (sp.Mul(*(gamma(j + a) for a in s.above)) / sp.Mul(*(gamma(j + b) for b in s.below)) for j in (s.j, 0))

@@ -9,12 +9,12 @@ from symstat.calculus.regions import MOST_LISTED, Integers
 from symstat.calculus.sums.hypergeometric import natural_range
 from symstat.calculus.sums.summand import summand_of
 from symstat.calculus.tidy import tidy
-from symstat.core.build import NOT_FINITE, depends, substitute, symbols_in
+from symstat.core.build import LONGEST_BITS, NOT_FINITE, depends, substitute, symbols_in
 from symstat.core.nodes import Sum
 from symstat.core.step import Message
 
 FEW = 6
-MANY_WITH_SYMBOLS = 24
+MANY = 24
 
 
 def _terms(goal: Goal, lo: Expr, hi: Expr, most: int) -> Expr | None:
@@ -33,8 +33,14 @@ def few_terms(goal: Goal) -> Rewrite | None:
 
 
 def many_terms(goal: Goal) -> Rewrite | None:
-    total = _terms(goal, goal.lo, goal.hi, MANY_WITH_SYMBOLS if symbols_in(goal.node) else MOST_LISTED)
-    return None if total is None else Rewrite(tidy(total, goal.facts), Message("add up"))
+    """A long sum is added up only if that gives a short fraction; otherwise it says more as it is."""
+    if (total := _terms(goal, goal.lo, goal.hi, MANY)) is not None:
+        return Rewrite(tidy(total, goal.facts), Message("add up"))
+    if symbols_in(goal.node) or goal.hi is oo or not at(goal.node.body, goal.x, goal.hi, goal.facts).is_Rational:
+        return None
+    total = _terms(goal, goal.lo, goal.hi, MOST_LISTED)
+    short = total is not None and total.is_Rational and total.q.bit_length() <= LONGEST_BITS
+    return Rewrite(total, Message("add up")) if short else None
 
 
 def reflect(goal: Goal) -> Rewrite | None:
