@@ -11,7 +11,7 @@ from sympy import Expr, S
 from symstat.calculus.factors import monomials, powers_of, ring_of
 from symstat.calculus.growth import Approach, at
 from symstat.calculus.tidy import size, tidy
-from symstat.core.build import INFINITE, apply, depends, raised, separate, substitute
+from symstat.core.build import INFINITE, NOT_FINITE, apply, depends, raised, separate, substitute
 from symstat.core.errors import Declined
 from symstat.core.facts import Facts, Split
 from symstat.core.ring import linear_in
@@ -55,17 +55,25 @@ class Interval:
         return self.lo + 1 if self.hi in INFINITE else (self.lo + self.hi) / 2
 
     def sign(self, expr: Expr) -> int:
-        """The sign of something that is known not to change sign here."""
-        signs = self.inside.signs(expr) - ZERO
+        """The sign of something that does not change sign here; 0 if it vanishes throughout."""
+        facts, signs = self.facts, self.inside.signs(expr)
         if len(signs) == 1:
             return min(signs)
-        witnesses = [tidy(at(expr, self.x, self.middle, self.facts), self.facts)]
+        witnesses = [tidy(at(expr, self.x, self.middle, facts), facts)]
         for end, side in ((self.lo, 1), (self.hi, -1)):
-            if len(self.facts.signs(witnesses[-1])) > 1:
+            if not facts.nonzero(witnesses[-1]) or len(facts.signs(witnesses[-1])) > 1:
                 with suppress(Declined, Split):
-                    lead = Approach(self.x, end, side, self.inside).lead(expr)
-                    witnesses += [tidy(lead.coefficient, self.facts)] if not lead.wave else []
-        return self.facts.sign(min(witnesses, key=lambda w: (len(self.facts.signs(w)), size(w))))
+                    witnesses.append(self._leading(expr, end, side))
+        usable = [witness for witness in witnesses if witness != 0 and not witness.has(*NOT_FINITE)]
+        found = facts.sign(min(usable, key=lambda w: (len(facts.signs(w)), size(w)))) if usable else 0
+        # A zero at one point says nothing; the leading term is 0 only if the whole expression is.
+        return found or facts.sign(self._leading(expr, self.lo, 1))
+
+    def _leading(self, expr: Expr, end: Expr, side: int) -> Expr:
+        lead = Approach(self.x, end, side, self.inside).lead(expr)
+        if lead.wave:
+            raise Declined("a sign that is not known")
+        return tidy(lead.coefficient, self.facts)
 
 
 def inverse(f: Expr, y: Expr, where: Interval) -> Expr:

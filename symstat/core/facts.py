@@ -184,11 +184,25 @@ class Facts:
             found = frozenset(range(low, high + 1))
         elif isinstance(expr, sp.Piecewise):
             found = frozenset().union(*(self.assume(case).signs(value) for value, case in expr.args))
+        if len(found) > 1 and (rounded := self._rounding(expr)):
+            way, gap = rounded
+            below, above = self.signs(gap), self.signs(gap - 1)
+            possible = {-1: -1 in below, 0: below != NEGATIVE and -1 in above, 1: above != NEGATIVE}
+            found = found & {way * sign for sign in possible if possible[sign]} or found
         if len(found) > 1:
             found = found & sg.Prover(expr, self._relevant(expr)).signs() or found
         if len(found) > 1 and (simpler := same_sign(expr, self.signs)) is not None:
             found = found & self.signs(simpler) or found
         return found
+
+    def _rounding(self, expr: Expr) -> tuple[int, Expr] | None:
+        """The way, 1 or -1, and the y for which `expr` is way*floor(y)."""
+        for term in sp.Add.make_args(expr):
+            sign, rounded = term.as_coeff_Mul()
+            if isinstance(rounded, sp.floor | sp.ceiling) and abs(sign) == 1 and self.integer(rest := expr - term):
+                way = int(sign) * (1 if isinstance(rounded, sp.floor) else -1)
+                return None if rest.has(sp.floor, sp.ceiling) else (way, way * (sign * rounded.args[0] + rest))
+        return None
 
     def _relevant(self, expr: Expr) -> list[Fact]:
         """The facts and the functions' bounds that are linked to `expr` through shared leaves."""
@@ -299,6 +313,10 @@ class Facts:
         """An equivalent fact, without the factors whose sign is known."""
         if fact.expr.is_Symbol or not symbols_in(fact.expr) or whole_of(fact) is not None:
             return fact
+        if fact.signs not in (ZERO, NONZERO, ANY) and (rounded := self._rounding(fact.expr)):
+            signs = sg.times(fact.signs, frozenset({rounded[0]}))
+            edge = rounded[1] - int(signs in (POSITIVE, NONPOSITIVE))
+            return self.simplest(Fact(edge, NONNEGATIVE if 1 in signs else NEGATIVE))
         constant, factors = factor_list(fact.expr)
         signs, unknown = sg.times(fact.signs, self.signs(constant)), []
         for factor, n in factors:

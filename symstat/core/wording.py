@@ -42,7 +42,7 @@ PROBABILITY = {
     "cumulant": "Write the cumulant in terms of the moments.",
     "median": "The median is the quantile at one half.",
     "symmetry": "The density is symmetric about {centre}, so half of the probability lies on each side.",
-    "quantile": "The distribution function is continuous and increasing here, so set it equal to {u}.",
+    "quantile": "The distribution function is continuous and increasing here, so set it equal to {u} and solve for {x}.",
     "quantile at a jump": "The distribution function first reaches {u} here, where it jumps to {level}.",
     "discrete quantile": "The quantile is the first value at which the distribution function reaches {u}.",
     "round up": "The two sides are equal at {root}, and the left increases, so round that up.",
@@ -57,6 +57,7 @@ PROBABILITY = {
     "mgf": "The moment generating function is the mean of an exponential.",
     "pgf": "The probability generating function is the mean of a power.",
     "cf": "The characteristic function is the mean of a complex exponential; take its two parts.",
+    "Euler": "Use Euler's formula.",
     "continuation": (
         "The moment generating function is analytic where it is finite, and continuous up to the imaginary axis, "
         "so put {change}."
@@ -197,6 +198,7 @@ DOCUMENT = {
     "defined as": "Let {definition}.",
     "assume": "Assume {conditions}.",
     "in case": "If {conditions}:",
+    "summary": "Summary",
     "facts about": "Facts about {variables}",
     "result": "Result:",
     "no closed form": "No closed form was found; the quantity can still be evaluated numerically.",

@@ -68,7 +68,7 @@ def disjoint(law: Law, facts: Facts) -> list[Part]:
     law = Law(law.x, tuple(present(law, facts)))
     if all(isinstance(part, Atom) for part in law.parts):
         return _merged_atoms(law, facts)
-    if not (law.continuous or (law.discrete and all(facts.integer(part.lo) for part in law.parts))):
+    if not (law.continuous or (law.discrete and all(facts.integer(part.lo) for part in law.parts if isinstance(part, Atom)))):
         raise Declined("a law that is neither continuous nor on the integers")
     kind = Stretch if law.continuous else Lattice
     whole = law.parts[0] if len(law.parts) == 1 else kind(law.density, -oo, oo)

@@ -59,6 +59,8 @@ def cf(solver: Solver, work: Working, quantity: Quantity) -> None:
     cosine, sine = (quantity.another("E", wave(t * subject)) for wave in (sp.cos, sp.sin))
     work.then(cosine + sp.I * sine, "cf")
     solver.use(work)
+    angles = {wave.args[0] for wave in work.line.atoms(sp.cos)}
+    work.then(substitute(work.line, {sp.cos(a) + sp.I * sp.sin(a): sp.exp(sp.I * a) for a in angles}), "Euler")
 
 
 def _continued(mgf: Expr, s: Expr, t: Expr, facts: Facts) -> Expr:

@@ -90,7 +90,7 @@ def _solve(work: Working, formula: Expr, u: Expr, where: Interval) -> None:
     def equation(left: Expr, right: Expr) -> Expr:
         return right if left == where.x else Root.over(relation(sp.Eq, left, right), where.x, where.lo, where.hi)
 
-    work.then(equation(formula, u), "quantile", u=u)
+    work.then(equation(formula, u), "quantile", u=u, x=where.x)
     found = list(stages(formula, u, where))
     for (left, right, message), following in zip(found, [*found[1:], None], strict=True):
         if following is None or following[2].key != message.key:

@@ -108,7 +108,7 @@ class LatexPrinter(Printer):
 
     def power(self, base: Expr, exponent: Expr) -> str:
         shown = self.base(base)
-        if isinstance(base, sp.exp | sp.factorial) or (base.is_Symbol and "^" in shown):
+        if isinstance(base, sp.exp | sp.factorial | sp.log) or (base.is_Symbol and "^" in shown):
             shown = self.brackets(shown)
         return f"{shown}^{{{self.script(exponent)}}}"
 

@@ -8,7 +8,7 @@ from sympy import Basic
 
 from symstat.core.build import piecewise, relation
 from symstat.core.law import Atom, Law, Stretch
-from symstat.core.nodes import Quantity, RandomVariable
+from symstat.core.nodes import LeastInteger, Quantity, RandomVariable, Root
 from symstat.core.printer import KEYWORD
 from symstat.core.step import Message, Step
 from symstat.core.trace import Trace
@@ -53,6 +53,9 @@ def sheet_outline(entries: Sequence[tuple[str, Trace | str]]) -> list[Block]:
     if traces:
         laws = {variable: law for trace in traces for variable, law in trace.laws.items()}
         writer.blocks += [Heading(1, Message("facts about", variables=tuple(laws))), *_laws(laws, traces[0]), *_assume(shared)]
+    solved = [trace for trace in traces if trace.solved]
+    if len(solved) > 1:
+        writer.blocks += [Heading(2, Message("summary")), *(Equations(t.question, [t.result]) for t in solved)]
     for title, trace in entries:
         writer.blocks.append(Heading(2, Message("text", text=title)))
         if isinstance(trace, str):
@@ -99,14 +102,15 @@ class _Writer:
         self.shown: set[tuple[Basic, Basic]] = set()
 
     def derivation(self, trace: Trace) -> None:
-        self.line, self.conditions = None, ()
+        self.head, self.line, self.conditions = None, None, ()
         self._steps([step for step in trace.steps if (step.before, step.after) not in self.shown])
         self.shown |= {(step.before, step.after) for step in trace.steps}
         last = self.blocks[-1]
         if not trace.solved:
             self.blocks.append(Prose([Message("no closed form")]))
-        elif isinstance(last, Equations) and (last.left, last.rows) == (trace.question, [trace.result]):
-            last.boxed = True
+        elif isinstance(last, Equations) and self.head == trace.question and last.rows[-1] == trace.result:
+            last.rows.pop()
+            self.blocks[-1:] = [*([last] if last.rows else []), Equations(trace.question, [trace.result], boxed=True)]
         else:
             self.blocks += [Prose([Message("result")]), Equations(trace.question, [trace.result], boxed=True)]
 
@@ -131,4 +135,7 @@ class _Writer:
             return
         opens = step.conditions and step.conditions != self.conditions
         case = Message("in case", conditions=sp.And(*step.conditions)) if opens else None
-        self.blocks += [Prose([step.message], case), Equations(None if continues else self.head, [step.after])]
+        left, right = None if continues and not isinstance(step.before, Root | LeastInteger) else self.head, step.after
+        if isinstance(right, Root):
+            left, right = right.body.args
+        self.blocks += [Prose([step.message], case), Equations(left, [right])]

@@ -10,7 +10,7 @@ from symstat.calculus.factors import product
 from symstat.calculus.gammas import aligned
 from symstat.calculus.goal import Goal, Rewrite
 from symstat.calculus.sums.elementary import converges
-from symstat.calculus.sums.summand import Summand, factorial, summand_of
+from symstat.calculus.sums.summand import MANY, Summand, factorial, summand_of
 from symstat.calculus.tidy import tidy
 from symstat.core.build import gamma, raised, relation, substitute
 from symstat.core.nodes import Sum
@@ -192,7 +192,7 @@ def _recognise(goal: Goal, identify: Callable[[Shape], Series | None]) -> Rewrit
     lo, hi = S.Zero if from_start else goal.lo - start, series.end if to_end else goal.hi - start
     value, message = series.total, series.message
     if not (from_start and to_end):
-        if series.share is None or (series.end is not oo and (goal.hi - goal.lo).is_Integer and goal.hi - goal.lo < 30):
+        if series.share is None or ((goal.hi - goal.lo).is_Integer and series.end.is_Integer and series.end < MANY):
             return None
         if hi is not oo and facts.less(hi, lo):
             return Rewrite(S.Zero, Message("no terms"))

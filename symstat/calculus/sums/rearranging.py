@@ -7,14 +7,13 @@ from symstat.calculus.goal import Goal, Rewrite
 from symstat.calculus.growth import at
 from symstat.calculus.regions import MOST_LISTED, Integers
 from symstat.calculus.sums.hypergeometric import natural_range
-from symstat.calculus.sums.summand import summand_of
+from symstat.calculus.sums.summand import MANY, summand_of
 from symstat.calculus.tidy import tidy
 from symstat.core.build import LONGEST_BITS, NOT_FINITE, depends, substitute, symbols_in
 from symstat.core.nodes import Sum
 from symstat.core.step import Message
 
 FEW = 6
-MANY = 24
 
 
 def _terms(goal: Goal, lo: Expr, hi: Expr, most: int) -> Expr | None:

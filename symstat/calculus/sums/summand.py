@@ -15,6 +15,9 @@ from symstat.core.errors import Declined
 from symstat.core.memo import memo
 from symstat.core.ring import expanded, linear_in, polynomial_in
 
+MANY = 24
+"""The most terms that are worth adding up one by one."""
+
 
 @dataclass(frozen=True)
 class Summand:
