@@ -1,11 +1,13 @@
 """Evaluates the integrals and sums in a line of working: cut into pieces, settle existence, apply rules."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import sympy as sp
 from sympy import Basic, Expr
 
 from symstat.calculus.existence import divergence, extended, range_of, why_divergent
+from symstat.calculus.growth import end_limits
 from symstat.calculus.inverse import Interval
 from symstat.calculus.regions import Integers, chosen, pieces, where_true
 from symstat.calculus.search import Plan, pending, plan_for
@@ -15,9 +17,11 @@ from symstat.calculus.zeros import cut, singular_parts, zeros
 from symstat.core.build import INFINITE, NOT_FINITE, depends, relation, substitute
 from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts
-from symstat.core.nodes import Binder, Integral, Quantity, Sum
+from symstat.core.nodes import Binder, Integral, Quantity, Sum, outermost
 from symstat.core.step import Message
 from symstat.core.text import text
+
+MOST_STAIRS = 40
 
 
 def evaluate(work: Working, special: bool = False) -> None:
@@ -60,11 +64,28 @@ def _smooth_pieces(node: Binder, facts: Facts) -> Expr:
     if isinstance(node, Integral) and not facts.less(where.lo, where.hi):
         x, lo, hi = node.span
         return -_smooth_pieces(node.over(node.body, x, hi, lo), facts) if facts.less(hi, lo) else sp.S.Zero
-    parts = [(body, piece) for body, piece in pieces(node.body, where) if body != 0]
+    parts = [(body, piece) for body, piece in _level_pieces(node.body, where) if body != 0]
     if any(body in NOT_FINITE for body, _ in parts):
         return sp.Add(*(body for body, _ in parts if body in NOT_FINITE))
     cells = ((body, cell) for body, piece in parts for cell in _regular_cells(body, piece))
     return sp.Add(*(node.over(body, cell.x, cell.lo, cell.hi) for body, cell in cells))
+
+
+def _level_pieces(body: Expr, where: Interval) -> Iterator[tuple[Expr, Interval]]:
+    """The pieces of the body, cut also where a floor or a ceiling steps, if it does so only a few times."""
+    for formula, piece in pieces(body, where):
+        stairs = [f for f in outermost(formula, (sp.floor, sp.ceiling)) if depends(f, where.x)]
+        ends = end_limits(stairs[0].args[0], piece.x, piece.lo, piece.hi, piece.facts) if stairs and not isinstance(where, Integers) else ()
+        if not ends or not all(end.is_number and abs(end) < MOST_STAIRS for end in ends):
+            yield formula, piece
+            continue
+        levels = range(sp.floor(min(ends)), sp.ceiling(max(ends)))
+        inner, up = stairs[0].args[0], int(isinstance(stairs[0], sp.ceiling))
+        if not piece.inside.nonnegative(inner - levels.start, levels.stop - inner):
+            raise Declined("a floor of a function whose range is not known")
+        for n in levels:
+            for tread in where_true(sp.And(relation(sp.Gt, inner, n), relation(sp.Lt, inner, n + 1)), piece):
+                yield from _level_pieces(substitute(formula, {stairs[0]: sp.Integer(n + up)}), tread)
 
 
 def _regular_cells(body: Expr, where: Interval) -> list[Interval]:

@@ -13,7 +13,8 @@ from symstat.core.cases import by_cases, join
 from symstat.core.errors import Declined
 from symstat.core.facts import Facts
 from symstat.core.memo import memo
-from symstat.core.nodes import Binder, Sum
+from symstat.core.nodes import Binder, Integral, Sum
+from symstat.core.ring import linear_in, polynomial_in
 from symstat.core.signs import NEGATIVE
 from symstat.core.step import Message
 
@@ -64,12 +65,22 @@ def _ends(node: Binder, facts: Facts) -> list[tuple[Expr, Expr, Expr]]:
         else:
             converges = facts.decide(excess, NEGATIVE)
         if not converges:
-            if lead.wave is Wave.BOUNDED:
+            steady = lead.wave is Wave.BOUNDED and _ripples(varying, where) and isinstance(node, Integral)
+            if lead.wave is Wave.BOUNDED and not steady:
                 raise Declined("an oscillating integrand that may or may not converge")
-            sign = facts.sign(constant * lead.coefficient)
-            value = S.Zero if not sign else S.NaN if lead.wave else sign * S.Infinity
+            sign = facts.sign(constant if steady else constant * lead.coefficient)
+            value = S.Zero if not sign else S.NaN if lead.wave and not steady else sign * S.Infinity
             found.append((value, end, tidy(approach.shape(lead), where.inside)))
     return found
+
+
+def _ripples(body: Expr, where: Interval) -> bool:
+    """Whether the body is never negative, and oscillates only by one periodic factor free of parameters."""
+    waves = [f for f in sp.Mul.make_args(body) if f.has(sp.sin, sp.cos, sp.floor, sp.ceiling, sp.Mod, sp.log)]
+    if len(waves) != 1 or waves[0].free_symbols != {where.x} or not where.inside.nonnegative(body):
+        return False
+    simple = [f for f in waves[0].atoms(sp.sin, sp.cos) if linear_in(f.args[0], where.x)]
+    return len(simple) == 1 and polynomial_in(waves[0], simple[0]) is not None and not waves[0].subs(simple[0], 0).has(where.x)
 
 
 def extended(expr: Basic, values: dict[Basic, Basic], facts: Facts) -> Basic:

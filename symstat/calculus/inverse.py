@@ -97,6 +97,10 @@ def _peel(left: Expr, right: Expr, where: Interval) -> Stage:
     if (left.is_Add or left.is_Mul) and constant:
         moved = left.func(*constant)
         return left.func(*varying), right - moved if left.is_Add else right / moved, Message("rearrange")
+    exponents = [factor.as_base_exp()[1] for factor in varying]
+    if left.is_Mul and all(n.is_Rational for n in exponents) and (degree := sp.ilcm(1, *(n.q for n in exponents))) > 1:
+        if len(where.inside.signs(left)) == 1 and not left.has(sp.exp):
+            return left**degree, right**degree, Message("rearrange")
     if len(varying) != 1:
         return _as_polynomial(left, right, where) or _as_lambert(left, right, where)
     (inner,) = varying

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from sympy import Basic, Dummy, Expr, I, Piecewise
+from sympy import Basic, Dummy, Expr, I, Piecewise, Pow, besselk, expint, log, uppergamma
 
 from symstat.calculus.gammas import risky_gammas
 from symstat.calculus.refine import OPAQUE
@@ -87,9 +87,17 @@ def agrees(formula: Expr, case: Case[Expr]) -> bool:
         if not all(case.facts.nonzero(case.facts.reduce(divisor)) for divisor in divisors(formula)):
             return False
         special = case.facts.reduce(formula)
+        if not all(case.facts.nonnegative(case.facts.reduce(argument)) for argument in _one_sided(formula)):
+            return False
         return not special.has(*NOT_FINITE) and tidy(special - case.value, case.facts) == 0
     except ZeroDivisionError:
         return False
+
+
+def _one_sided(formula: Expr) -> list[Expr]:
+    """The arguments of functions that are real only on the positive side."""
+    roots = [power.base for power in formula.atoms(Pow) if power.exp.is_Rational and not power.exp.is_Integer]
+    return roots + [function.args[-1] for function in formula.atoms(log, expint, uppergamma, besselk)]
 
 
 def divisors(expr: Basic) -> list[Expr]:
@@ -101,8 +109,16 @@ def split_at_poles(expr: Basic, facts: Facts) -> None:
     """Give its own case to each value of the parameters at which a formula would divide by zero."""
     for argument in risky_gammas(expr, facts):
         facts.decide(argument, POSITIVE)
-    for divisor in divisors(expr):
-        for factor, _ in factor_list(divisor)[1] if not facts.nonzero(divisor) else ():
+    for divisor in (*divisors(expr), *(leaf.args[0] for leaf in leaves(expr) if isinstance(leaf, log))):
+        vanishes(divisor, facts)
+
+
+def vanishes(expr: Expr, facts: Facts) -> bool:
+    """Whether `expr` is 0, splitting on each factor that is a polynomial in the parameters."""
+    for factor, n in factor_list(expr)[1] if expr.args and not facts.nonzero(expr) else [(expr, 1)]:
+        if n > 0 and not facts.nonzero(factor):
             simplest = facts.simplest(Fact(factor, ZERO)).expr
-            if all(leaf.is_Symbol or leaf.is_number for leaf in leaves(simplest)) and not simplest.has(Dummy, I):
-                facts.decide(simplest, ZERO)
+            plain = all(leaf.is_Symbol or leaf.is_number for leaf in leaves(simplest))
+            if plain and not simplest.has(Dummy, I) and facts.decide(simplest, ZERO):
+                return True
+    return False

@@ -12,7 +12,7 @@ from symstat.calculus.growth import end_limits
 from symstat.calculus.inverse import Interval, inverse
 from symstat.calculus.refine import refine
 from symstat.calculus.tidy import tidy
-from symstat.core.build import depends
+from symstat.core.build import INFINITE, depends
 from symstat.core.errors import Declined
 from symstat.core.ring import linear_in, polynomial_in
 from symstat.core.signs import NONNEGATIVE, NONZERO, ZERO
@@ -41,7 +41,10 @@ def zeros(expr: Expr, where: Interval, depth: int = 0) -> list[Expr]:
 def _of_factor(factor: Expr, where: Interval, depth: int) -> Iterator[Expr]:
     x, facts = where.x, where.facts
     terms = list(polynomial_in(factor, x) or ())
-    if len(terms) in (2, 3):
+    if len(terms) == 2 and not facts.nonzero(terms[1]) and not {where.lo, where.hi} & set(INFINITE):
+        low, high = (facts.sign(terms[0] + terms[1] * end) for end in (where.lo, where.hi))
+        yield from [-terms[0] / terms[1]] if low * high < 0 else []
+    elif len(terms) in (2, 3):
         while len(terms) > 1 and facts.decide(terms[-1], ZERO):
             terms.pop()
         if len(terms) == 2:

@@ -26,6 +26,11 @@ def _hidden(name: str) -> sp.Symbol:
     return sp.Symbol(f"#{name}")
 
 
+def _over(a: Expr, b: Expr) -> Expr:
+    """A quotient that is worked out only if its case applies."""
+    return sp.Mul(a, sp.Pow(b, -1, evaluate=False), evaluate=False)
+
+
 def _finite(value: Expr) -> Basic:
     return relation(sp.Lt, apply(sp.Abs, value), oo)
 
@@ -67,7 +72,7 @@ class _Variable:
         order = sorted(random_variables(sp.Tuple(self.subject, self.given)), key=lambda variable: variable.name)
         if self.given is sp.true:
             return self._integral(weight, order)
-        return self._integral(only_if(self.given, weight), order) / self._integral(only_if(self.given), order)
+        return _over(*(self._integral(only_if(self.given, value), order) for value in (weight, S.One)))
 
     def chance(self, kind: type, point: Expr) -> Expr:
         return self.mean(only_if(relation(kind, self.subject, point)))
@@ -90,7 +95,7 @@ class _Variable:
         if self.given is sp.true:
             return value
         scale = self._integral(only_if(self.given), [self.subject])
-        return only_if(substitute(self.given, {self.subject: point}), value / scale)
+        return only_if(substitute(self.given, {self.subject: point}), _over(value, scale))
 
     def E(self) -> Expr:
         return self.mean(self.subject)
@@ -100,7 +105,7 @@ class _Variable:
 
     def central(self, order: int) -> Expr:
         average = self.E()
-        infinite = relation(sp.Eq, 1 / average, 0)
+        infinite = relation(sp.Eq, _over(S.One, average), 0)
         branches = [(self.mean((self.subject - average) ** order), _finite(average))]
         return piecewise([*branches, *[(oo, infinite)] * (order % 2 == 0), (S.NaN, sp.true)])
 
@@ -112,7 +117,7 @@ class _Variable:
 
     def standardised(self, order: int) -> Expr:
         spread = self.Var()
-        value = self.central(order) * sp.Pow(spread, -sp.Rational(order, 2), evaluate=False)
+        value = _over(self.central(order), sp.Pow(spread, sp.Rational(order, 2), evaluate=False))
         return piecewise([(S.NaN, relation(sp.Le, spread, 0)), (value, _finite(spread)), (S.NaN, sp.true)])
 
     def Skew(self) -> Expr:
@@ -150,7 +155,7 @@ class _Variable:
 
     def hazard(self, x: Expr) -> Expr:
         left = self.chance(sp.Ge, x)
-        return piecewise([(self.density(x) / left, relation(sp.Gt, left, 0)), (S.NaN, sp.true)])
+        return piecewise([(_over(self.density(x), left), relation(sp.Gt, left, 0)), (S.NaN, sp.true)])
 
     def quantile(self, u: Expr) -> Expr:
         point, law = _hidden("q"), self.law

@@ -17,7 +17,7 @@ from symstat.numeric.evaluate import Point, evaluate
 from symstat.numeric.numbers import Infinite, Unevaluable, Value, ball, size
 from symstat.numeric.points import points
 
-POINTS = 3
+POINTS = 4
 SPARE_POINTS = 2
 TOLERANCE = 1e-10
 """Two values are equal if their balls, widened by this share, overlap and are no wider than it."""
@@ -64,7 +64,7 @@ class _Checker:
                     agreed += 1
                 except Unevaluable as reason:
                     grounds = str(reason)
-                if agreed == (POINTS if len(regions) == 1 else POINTS - 1):
+                if agreed == (POINTS if len(regions) == 1 else POINTS // 2):
                     break
             verdict, count = verdict if agreed else Verdict.UNCHECKED, count + agreed
         return verdict, f"the sides agree at {count} point{'s' * (count > 1)}" if verdict is Verdict.HELD else grounds

@@ -1,5 +1,6 @@
 """Files that are written whole or not at all, and progress on a terminal."""
 
+import contextlib
 import os
 import sys
 from collections.abc import Iterable, Sequence
@@ -13,12 +14,13 @@ T = TypeVar("T")
 
 def write_whole(path: Path, content: str) -> None:
     target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+    draft = target.with_name(f".symstat.{os.getpid()}.part")
     try:
         draft.write_text(content, encoding="utf-8")
         draft.replace(target)
     except OSError as error:
-        draft.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            draft.unlink()
         raise SymstatError(f"cannot write {path}: {error.strerror}") from None
 
 

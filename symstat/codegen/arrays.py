@@ -1,7 +1,7 @@
 """A derivation's result as a broadcasting NumPy function.
 
-Where NumPy and SciPy have no value, because a function is missing, a factor overflows or an integral
-is left, that entry is evaluated in ball arithmetic instead.
+Where NumPy and SciPy have no reliable value, because a function is missing, a factor overflows, terms cancel or an
+integral is left, that entry is evaluated in ball arithmetic instead.
 """
 
 import keyword
@@ -64,6 +64,10 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "expint": lambda n, x: np.where(n == np.floor(n), special.expn(np.floor(n).astype(int), x), np.nan),
     "LambertW": lambda x, branch=0: special.lambertw(x, np.int_(branch)).real,
 }
+JOLT = 2.0**-48
+MOST_AMPLIFIED = 1e5
+"""How much cancellation may magnify rounding errors."""
+STEPPED = {"floor", "ceiling", "Mod", "sign"}
 OVERFLOWING = {"Pow", "exp", "gamma", "factorial", "beta", "binomial", "besseli", "besselk", "cosh", "sinh"}
 
 
@@ -81,7 +85,9 @@ class Compiled:
     def __repr__(self) -> str:
         return f"<function of {', '.join(self.keywords) or 'nothing'}>"
 
-    def __call__(self, /, **values: ArrayLike) -> Any:
+    def __call__(self, /, *unnamed: ArrayLike, **values: ArrayLike) -> Any:
+        if unnamed:
+            raise DataError(f"give each value by keyword: {', '.join(f'{word}=...' for word in self.keywords)}")
         arrays = self._arrays(values)
         try:
             shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))
@@ -101,8 +107,10 @@ class Compiled:
             if (name := self.keywords.get(word, word)) not in self.keywords.values():
                 raise DataError(f"{word} is not a symbol of this derivation; it has {', '.join(self.keywords) or 'none'}")
             try:
-                arrays[name] = np.asarray(value).astype(float, casting="same_kind" if np.iscomplexobj(value) else "unsafe", copy=False)
-            except (TypeError, ValueError):
+                if value is None or isinstance(value, str) or np.iscomplexobj(value):
+                    raise TypeError
+                arrays[name] = np.asarray(value, dtype=float)
+            except (TypeError, ValueError, OverflowError):
                 raise DataError(f"{word} must be a real number or an array of them") from None
         if absent := [word for word, name in self.keywords.items() if name in self.needed and name not in arrays]:
             raise DataError(f"give a value for {', '.join(absent)}")
@@ -135,17 +143,21 @@ def _values(expr: Basic, columns: Columns, count: int) -> Array:
                 undecided &= ~chosen
         return result
     result[:] = _floats(expr, columns)
-    if expr not in NOT_FINITE and not (finite := np.isfinite(result)).all():
+    trusted = np.isfinite(result)
+    if expr.has(sp.Add):
+        trusted &= np.abs(_floats(expr, columns, JOLT) - result) <= np.abs(result) * JOLT * MOST_AMPLIFIED
+    if expr not in NOT_FINITE and not trusted.all():
         used = {symbol.name: columns[symbol.name] for symbol in symbols_in(expr)}
         if not any(column.ndim for column in used.values()):
             result[:] = _precise(expr, used)
         else:
-            for i in np.flatnonzero(~finite):
+            for i in np.flatnonzero(~trusted):
                 result[i] = _precise(expr, _rows(used, i))
     return result
 
 
-def _floats(expr: Basic, columns: Columns) -> Any:
+def _floats(expr: Basic, columns: Columns, jolt: float = 0.0) -> Any:
+    """A `jolt` moves the terms of each sum apart by that share, which shows up any cancellation."""
     if expr.is_Symbol:
         return columns[expr.name]
     if expr in (sp.true, sp.false):
@@ -156,7 +168,10 @@ def _floats(expr: Basic, columns: Columns) -> Any:
     if name not in FUNCTIONS:
         return np.float64("nan")
     try:
-        value = FUNCTIONS[name](*(_floats(arg, columns) for arg in expr.args))
+        args = [_floats(arg, columns, 0.0 if name in STEPPED else jolt) for arg in expr.args]
+        if jolt and expr.is_Add:
+            args = [arg * (1 + jolt * (-1) ** i * (1 + i / 7)) for i, arg in enumerate(args)]
+        value = FUNCTIONS[name](*args)
     except TypeError:  # no version for complex arguments
         return np.float64("nan")
     # A factor that overflowed must not pass for 0 in a quotient.

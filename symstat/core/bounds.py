@@ -156,6 +156,9 @@ def same_sign(expr: Expr, signs: SignsOf) -> Expr | None:
     if signs(left) <= NONPOSITIVE:
         left, right = right, left
     if not signs(left) | signs(-right) <= NONNEGATIVE:
+        for root, other in ((left, right), (right, left)):
+            if root.as_coeff_Mul()[1].as_base_exp()[1] is S.Half and signs(root**2 - other**2) == POSITIVE:
+                return root
         return None
     exponents = [factor.as_base_exp()[1] for side in (left, right) for factor in sp.Mul.make_args(side)]
     if all(e.is_Rational for e in exponents) and not expr.has(sp.exp):

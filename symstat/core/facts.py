@@ -1,6 +1,6 @@
 """What is assumed, as one object that answers true, false or unknown. Unknown never counts as false."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -159,6 +159,8 @@ class Facts:
         """The signs that `expr` may have, wherever it is defined."""
         if expr.is_Rational:
             return POSITIVE if expr.p > 0 else NEGATIVE if expr.p else ZERO
+        if expr not in self._signs and self.parent and len(settled := self.parent._signs.get(expr, ANY)) == 1:
+            return settled
         if expr not in self._signs:
             self._signs[expr] = ANY  # the answer to a proof that leads back to its own question
             self._signs[expr] = self._find_signs(self.reduce(expr))
@@ -189,8 +191,9 @@ class Facts:
             below, above = self.signs(gap), self.signs(gap - 1)
             possible = {-1: -1 in below, 0: below != NEGATIVE and -1 in above, 1: above != NEGATIVE}
             found = found & {way * sign for sign in possible if possible[sign]} or found
-        if len(found) > 1:
-            found = found & sg.Prover(expr, self._relevant(expr)).signs() or found
+        for facts in self._helpful(expr) if len(found) > 1 else ():
+            if len(found := found & sg.Prover(expr, facts).signs() or found) == 1:
+                break
         if len(found) > 1 and (simpler := same_sign(expr, self.signs)) is not None:
             found = found & self.signs(simpler) or found
         return found
@@ -203,6 +206,14 @@ class Facts:
                 way = int(sign) * (1 if isinstance(rounded, sp.floor) else -1)
                 return None if rest.has(sp.floor, sp.ceiling) else (way, way * (sign * rounded.args[0] + rest))
         return None
+
+    def _helpful(self, expr: Expr) -> Iterator[list[Fact]]:
+        """The facts to prove from: first without those about other functions, which can use up the effort."""
+        relevant, own = self._relevant(expr), set(leaves(expr))
+        plain = [fact for fact in relevant if all(leaf.is_Symbol or leaf in own for leaf in leaves(fact.expr))]
+        if 0 < len(plain) < len(relevant) and not any(leaf.args for leaf in own):
+            yield plain
+        yield relevant
 
     def _relevant(self, expr: Expr) -> list[Fact]:
         """The facts and the functions' bounds that are linked to `expr` through shared leaves."""
@@ -283,7 +294,7 @@ class Facts:
             return answer
         fact = self.simplest(Fact(self.reduce(expr), signs))
         factors = [factor for factor, _ in factor_list(fact.expr)[1] if len(self.signs(factor)) > 1]
-        if factors and factors[0] != fact.expr:
+        if factors and factors[0] != fact.expr and whole_of(fact) is None:
             by_sign = self.signs(factors[0]) >= NONZERO and signs not in (ZERO, NONZERO)
             unsettled = next((f for f in factors if not self.nonzero(f)), factors[0])
             fact = self.simplest(Fact(factors[0], POSITIVE) if by_sign else Fact(unsettled, ZERO))

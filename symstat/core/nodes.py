@@ -1,5 +1,6 @@
 """Expression nodes for work still to be done. Each has a numerical value, so a step can be checked."""
 
+from importlib import import_module
 from typing import Any, Self
 
 import sympy as sp
@@ -11,7 +12,14 @@ class RandomVariable(sp.Symbol):
     __slots__ = ()
 
 
-class Quantity(Expr):
+class Printed(Expr):
+    """A node that `str` writes in the notation, since SymPy's printer does not know it."""
+
+    def _sympystr(self, printer: Any) -> str:
+        return import_module("symstat.core.text").text(self)
+
+
+class Quantity(Printed):
     """A question about random variables, such as Var[X | X > a] or cdf(X, x)."""
 
     is_commutative = True
@@ -41,7 +49,7 @@ class Quantity(Expr):
         return self.of(name, subject, *options, given=self.given)
 
 
-class Binder(Expr):
+class Binder(Printed):
     """An operation on `body` as `variable` runs from `lo` to `hi`."""
 
     is_commutative = True
@@ -103,7 +111,7 @@ class DerivativeAt(Binder):
     """A derivative of the body. In place of limits it has the point and the order."""
 
 
-class Unsolved(Expr):
+class Unsolved(Printed):
     """A positive constant with no closed form, such as a kernel's integral. The rules leave it alone."""
 
     is_commutative = True

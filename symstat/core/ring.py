@@ -94,11 +94,11 @@ class Ring:
 
     def powers(self, degrees: Iterable[int]) -> list[tuple[Expr, Expr]]:
         """The bases and exponents of a monomial."""
-        return [
-            (base, symbolic * (unit * int(degree)))
-            for (base, symbolic), unit, degree in zip(self.generators, self.units, degrees, strict=False)
-            if degree
-        ]
+        exponents: dict[Expr, Expr] = {}
+        for (base, symbolic), unit, degree in zip(self.generators, self.units, degrees, strict=False):
+            if degree:
+                exponents[base] = exponents.get(base, S.Zero) + symbolic * (unit * int(degree))
+        return list(exponents.items())
 
     def expression(self, polynomial: Polynomial) -> Expr:
         return sp.Add(

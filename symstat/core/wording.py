@@ -71,7 +71,6 @@ PROBABILITY = {
     ),
     "supports differ": "{first} has positive probability where {second} has none, so the divergence is infinite.",
     "Fisher": "The information is the mean product of the scores, the derivatives of the log-density.",
-    "Fisher by terms": "The information is the mean product of the scores; take it term by term.",
     "Fisher by curvature": "The support is fixed, so the information is minus the mean second derivative of the log-density.",
     "Fisher by curvature by terms": (
         "The support is fixed, so the information is minus the mean second derivative of the log-density; "

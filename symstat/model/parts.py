@@ -10,11 +10,13 @@ from sympy import Basic, Expr, S, oo
 
 from symstat.calculus.inverse import Interval
 from symstat.calculus.regions import Integers, chosen, pieces, where_true
-from symstat.core.build import INFINITE, substitute
+from symstat.calculus.working import vanishes
+from symstat.core.build import INFINITE, depends, substitute
 from symstat.core.errors import Declined
 from symstat.core.facts import Facts
 from symstat.core.law import Atom, Lattice, Law, Part, Stretch
 from symstat.core.nodes import Bracket
+from symstat.core.ring import polynomial_in
 from symstat.core.signs import ZERO
 
 Ranged = TypeVar("Ranged", Part, Interval)
@@ -27,8 +29,18 @@ def span(part: Part, x: Expr, facts: Facts) -> Interval:
 def present(law: Law, facts: Facts) -> Iterator[Part]:
     """The parts that the law has in this case."""
     for part in law.substituted(dict(facts.values)).parts if facts.values else law.parts:
-        if facts.settle(part.when):
+        if facts.settle(part.when) and not _is_empty(part.formula, law.x, facts):
             yield replace(part, when=sp.true)
+
+
+def _is_empty(formula: Expr, x: Expr, facts: Facts) -> bool:
+    """Whether the formula is 0 throughout, as a weight can make it at the edge of its range."""
+    for base, exponent in (factor.as_base_exp() for factor in sp.Mul.make_args(formula)):
+        if depends(exponent, x):
+            vanishes(base, facts)  # 0^x is a case of its own too
+        elif not exponent.is_negative and (terms := polynomial_in(base, x)) and all(vanishes(c, facts) for c in terms):
+            return True
+    return False
 
 
 def restricted(law: Law, event: Basic, facts: Facts) -> Law:
@@ -73,7 +85,7 @@ def disjoint(law: Law, facts: Facts) -> list[Part]:
     kind = Stretch if law.continuous else Lattice
     whole = law.parts[0] if len(law.parts) == 1 else kind(law.density, -oo, oo)
     found = pieces(whole.formula, span(whole, law.x, facts))
-    return in_order([kind(formula, cell.lo, cell.hi) for formula, cell in found if formula != 0], facts)
+    return in_order([kind(formula, cell.lo, cell.hi) for formula, cell in found if not _is_empty(formula, law.x, facts)], facts)
 
 
 def _merged_atoms(law: Law, facts: Facts) -> list[Part]:

@@ -74,6 +74,15 @@ class Declaration:
     def _value(self, node: Node) -> Expr:
         return self.facts.reduce(self.reader.value(node))
 
+    def _probability(self, node: Node) -> Expr:
+        """One that is a symbol is taken to be above 0."""
+        value = self._value(node)
+        if depends(value, self.x):
+            raise ModelError(f"the probability {text(value)} must be a constant")
+        if not self.unknowns and (sign := self.facts.sign(value)) <= 0 and (sign or self.facts.conditions):
+            raise ModelError(f"the probability {text(self.reader.value(node))} is not positive")
+        return value
+
     def _worked(self, line: Expr, facts: Facts | None = None) -> Working:
         work = Working(line, facts or self.facts)
         evaluate(work)
@@ -92,7 +101,7 @@ class Declaration:
             kind = Lattice if whole(x) in conjuncts(support) else kind
             cells = where_true(sp.And(*bounds), (Integers if kind is Lattice else Interval)(x, -oo, oo, facts))
             if not cells:
-                raise ModelError(f"the range {text(support)} is empty")
+                raise ModelError(f"the range {text(support)} {'has no integer in it' if kind is Lattice else 'is empty'}")
             for cell in cells:
                 low, high = (kind is Lattice or includes(support, x, end, facts) for end in (cell.lo, cell.hi))
                 parts.append(kind(refine(self._value(item), cell.inside), cell.lo, cell.hi, (low, high)))
@@ -112,7 +121,7 @@ class Declaration:
             raise ModelError(f"this {noun} is negative {place} (it {verb} to {total or 1}); not even a kernel(...) may be negative")
         if total:
             form = "kernel(...)" if noun == "density" else f"kernel(..., {self.x.name} integer and ...)"
-            advice = "" if noun == "table" else f"; to have the constant derived, write {form} or mark one as unknown"
+            advice = "" if noun == "table" or total in ("0", "oo") else f"; to have the constant derived, write {form} or mark one as unknown"
             raise ModelError(f"this {noun} {verb} to {total}, not 1{advice}")
         return law
 
@@ -131,9 +140,9 @@ class Declaration:
         return self._checked(Law(self.x, tuple(self._pieces(call, Lattice))), "pmf")
 
     def _table(self, call: Node) -> Law:
-        entries = [(self._value(value), self._value(weight)) for value, weight in _pairs(call)]
-        if len(dict(entries)) < len(entries) or any(depends(sp.Tuple(*entry), self.x) for entry in entries):
-            raise ModelError("a table lists each value once, with a constant probability")
+        entries = [(self._value(value), self._probability(weight)) for value, weight in _pairs(call)]
+        if len(dict(entries)) < len(entries) or any(depends(value, self.x) for value, _ in entries):
+            raise ModelError("a table lists constant values, each once")
         if any(value in NOT_FINITE or value.has(sp.I) for value, _ in entries):
             raise ModelError("the values in a table must be real and finite")
         atoms = tuple(Atom(weight, value, value) for value, weight in entries if weight != 0)
@@ -164,10 +173,7 @@ class Declaration:
         return law.scaled(constant)
 
     def _mixture(self, call: Node) -> Law:
-        weights = [self._value(weight) for weight, _ in _pairs(call)]
-        for weight in weights if not self.unknowns else ():
-            if depends(weight, self.x) or not (weight == 0 or self.facts.sign(weight) > 0):
-                raise ModelError(f"the weight {text(weight)} of this mixture is not a positive constant")
+        weights = [self._probability(weight) for weight, _ in _pairs(call)]
         if self.unknowns:
             self.equations.append((sp.Add(*weights), S.One))
         elif total := wrong_total(sp.Add(*weights), self.facts):

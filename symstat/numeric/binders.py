@@ -30,7 +30,7 @@ from symstat.numeric.numbers import (
     widened,
 )
 from symstat.numeric.quadrature import MOST_PIECES, integrate
-from symstat.numeric.summation import HEAD, add_up, alternating
+from symstat.numeric.summation import HEAD, add_up, alternates, alternating
 
 STAIRS = (sp.floor, sp.ceiling, sp.Mod)
 MOST_CANDIDATES = 3000
@@ -150,6 +150,8 @@ def _by_half_waves(problem: Problem, waves: list[Basic], edges: list[Value]) -> 
         if isinstance(end, Infinite):
             cuts = [start + end.sign * half * n for n in range(49)]
             areas = [integrate(problem.f, [a, b][:: end.sign]) for a, b in pairwise(cuts)]
+            if not alternates(areas[8:]):
+                raise Unevaluable("an oscillating tail whose arches do not alternate")
             if not size(areas[-1]) * 2.2 < size(areas[len(areas) // 2 - 1]):
                 raise Unevaluable("an oscillating tail that may not converge absolutely")
             total += alternating(areas)

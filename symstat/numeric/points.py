@@ -15,10 +15,15 @@ from symstat.numeric.functions import floor
 from symstat.numeric.numbers import Unevaluable, Value, ball, sign
 
 ATTEMPTS = 300
+REACHES = ((6, 17), (80, 130), (21, 55))
+"""In nineteenths: how far from a bound, or from 0, a value lies."""
 
 
 def points(conditions: Iterable[Basic], symbols: Iterable[Basic], seed: int = 0) -> Iterator[Point]:
-    """Distinct points of modest size. Where a condition allows equality, some lie on that boundary."""
+    """Distinct points of modest size: near their bounds, then far from them, then mixed.
+
+    Where a condition allows equality, some lie on that boundary.
+    """
     parts = [part for condition in conditions for part in conjuncts(condition)]
     unknowns = sorted(set(symbols).union(*map(symbols_in, parts)), key=lambda symbol: symbol.name)
     random, seen = Random(seed), set()
@@ -28,7 +33,9 @@ def points(conditions: Iterable[Basic], symbols: Iterable[Basic], seed: int = 0)
         point: dict[str, Value] = {}
         try:
             for symbol in unknowns:
-                point[symbol.name] = _choose(symbol, chosen, point, random, spread=1 + attempt // 50)
+                reach = REACHES[len(seen)] if len(seen) < 2 and attempt < 20 else random.choice(REACHES)
+                offset = fmpq(random.randint(*reach), 19) * fmpq(4) ** (attempt // 50 * random.choice((-1, 0, 1)))
+                point[symbol.name] = _choose(symbol, chosen, point, random, offset)
             valid = all(evaluate(part, point) for part in parts)
         except Unevaluable:
             continue
@@ -41,7 +48,7 @@ def _one_way(condition: Basic, random: Random) -> Sequence[Basic]:
     return conjuncts(random.choice(condition.args)) if isinstance(condition, sp.Or) else [condition]
 
 
-def _choose(symbol: Basic, parts: Sequence[Basic], point: Point, random: Random, spread: int) -> Value:
+def _choose(symbol: Basic, parts: Sequence[Basic], point: Point, random: Random, offset: fmpq) -> Value:
     """A value within the linear bounds that the symbols chosen so far put on this one."""
     lo = hi = None
     integer = any(whole_subject(part) == symbol and isinstance(part, sp.Eq) for part in parts)
@@ -61,15 +68,14 @@ def _choose(symbol: Basic, parts: Sequence[Basic], point: Point, random: Random,
             lo = edge
         if -1 in sides and (hi is None or sign(edge - hi) < 0):
             hi = edge
-    value = _between(lo, hi, random, spread * (4 if integer else 1))
+    value = _between(lo, hi, random, offset * (2 if integer else 1))
     return floor(value + fmpq(1, 2)) if integer else value
 
 
-def _between(lo: Value, hi: Value, random: Random, spread: int) -> fmpq:
+def _between(lo: Value, hi: Value, random: Random, offset: fmpq) -> fmpq:
     lo, hi = (end if end is None or isinstance(end, fmpq) else _nearby(end) for end in (lo, hi))
     if lo is not None and hi is not None:
         return lo + (hi - lo) * fmpq(random.randint(3, 20), 23)
-    offset = fmpq(random.randint(7, 58) * spread**2, 19)
     if lo is None and hi is None:
         return offset * random.choice((-1, 1))
     return hi - offset if lo is None else lo + offset

@@ -159,7 +159,9 @@ def maximisers(f: Function, edges: Sequence[Value]) -> tuple[Value, ...]:
         for (a, left), (_, middle), (b, right) in zip(points, points[1:], points[2:], strict=False):
             if middle > left and not middle < right:
                 found.append(_summit(f, a, b))
-    return best(found)
+    tops = best(found)
+    level = [len(best([(a, limit(f, a, 1)), (b, f((a + b) / 2))])) > 1 for a, b in pairwise(tops)]
+    return tuple(x for x, left, right in zip(tops, [False, *level], [*level, False], strict=True) if not (left and right))
 
 
 def best(candidates: Sequence[tuple[Value, Value]]) -> tuple[Value, ...]:
@@ -167,7 +169,7 @@ def best(candidates: Sequence[tuple[Value, Value]]) -> tuple[Value, ...]:
     if any(height is INF for _, height in candidates):
         winners = [x for x, height in candidates if height is INF]
     else:
-        top = max((real(ball(height)).mid() for _, height in candidates), default=None)
+        top = max((real(ball(height)) for _, height in candidates), key=arb.mid, default=None)
         if top is None:
             raise Unevaluable("no maximum was found")
         winners = [x for x, height in candidates if not real(ball(height)) < top - size(top) / 2**80]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache, partial
 from itertools import pairwise
 
-from flint import arb, fmpq
+from flint import acb, arb, fmpq
 
 from symstat.numeric.functions import floor
 from symstat.numeric.numbers import (
@@ -18,7 +18,6 @@ from symstat.numeric.numbers import (
     Value,
     accurately,
     ball,
-    sign,
     size,
     widened,
 )
@@ -44,7 +43,7 @@ def add_up(f: Function, lo: Value, hi: Value, kinks: Sequence[Value] = (), smoot
         return total
     small = max(map(size, terms)) * NEGLIGIBLE
     while not _dies_away(f, stop, small):
-        if _alternates(terms[-HEAD // 2 :]):
+        if alternates(terms[-HEAD // 2 :]):
             return total + _alternating_tail(f, stop)
         if smooth:
             return total + _smooth_tail(f, stop)
@@ -83,11 +82,8 @@ def _dies_away(f: Function, start: int, small: arb) -> bool:
     return all(size(accurately(partial(f, fmpq(start + k)))) * (k + 1) <= small for k in offsets)
 
 
-def _alternates(terms: Sequence[Value]) -> bool:
-    try:
-        return all(sign(a) * sign(b) < 0 for a, b in pairwise(terms))
-    except Unevaluable:
-        return False
+def alternates(terms: Sequence[Value]) -> bool:
+    return all((acb(a) * acb(b).conjugate()).real < 0 for a, b in pairwise(terms))
 
 
 def alternating(terms: Sequence[Value]) -> Value:

@@ -14,7 +14,7 @@ from symstat.core.law import Law, Stretch
 from symstat.core.nodes import Quantity, RandomVariable
 from symstat.core.text import text
 from symstat.model.transform import image
-from symstat.quantities.expectation import conditional_law, probability, settled_inside
+from symstat.quantities.expectation import conditional_law, is_possible, probability, settled_inside
 from symstat.quantities.solver import Solver
 
 
@@ -74,13 +74,16 @@ def sf(solver: Solver, work: Working, quantity: Quantity) -> None:
 
 def hazard(solver: Solver, work: Working, quantity: Quantity) -> None:
     subject, (x,) = quantity.subject, quantity.options
-    if solver.variable(quantity)[1].discrete:
+    law = solver.variable(quantity)[1]
+    if not (law.continuous or law.discrete):
+        raise ModelError(f"{text(subject)} has both atoms and a density, so it has no hazard")
+    if law.discrete:
         here, beyond = quantity.another("pmf", subject, x), quantity.another("P", relation(sp.Ge, subject, x))
     else:
         here, beyond = quantity.another("pdf", subject, x), quantity.another("sf", subject, x)
 
     def divide(work: Working) -> None:
-        if solver.closed(beyond, work.facts) == 0:
+        if not is_possible(solver, sp.And(relation(sp.Ge, subject, x), quantity.given), work.facts):
             work.then(sp.nan, "nothing left")
         else:
             work.then(here / beyond, "hazard")

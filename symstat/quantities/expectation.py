@@ -10,19 +10,26 @@ from symstat.calculus.working import Working
 from symstat.core.build import NOT_FINITE, substitute
 from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts
-from symstat.core.law import Law
+from symstat.core.law import Atom, Law
 from symstat.core.nodes import Quantity, outermost, random_variables
 from symstat.core.text import text
-from symstat.model.parts import mass, present, restricted
+from symstat.model.parts import disjoint, mass, present, restricted
 from symstat.quantities.solver import Solver
 
 
 def chance(solver: Solver, event: Basic, facts: Facts) -> Expr:
     """The probability of a condition, which must be able to happen."""
-    value = solver.closed(Quantity.of("P", event), facts)
-    if value == 0:
+    solver.value(Quantity.of("P", event))
+    if not is_possible(solver, event, facts) or (value := solver.closed(Quantity.of("P", event), facts)) == 0:
         raise ModelError(f"the condition {text(event)} has probability 0")
     return value
+
+
+def is_possible(solver: Solver, event: Basic, facts: Facts) -> bool:
+    """Whether any of the law lies in the event. A formula for its probability may not show that."""
+    variable, law = solver.variable(Quantity.of("P", event))
+    kept = restricted(law, substitute(settled_inside(solver, event, facts), {variable: law.x}), facts)
+    return any(isinstance(part, Atom) or disjoint(Law(law.x, (part,)), facts) for part in kept.parts)
 
 
 def settled_inside(solver: Solver, expr: Basic, facts: Facts) -> Basic:

@@ -119,14 +119,14 @@ def fisher(solver: Solver, work: Working, quantity: Quantity) -> None:
         if not theta.is_Symbol or not any(theta in symbols_in(sp.Tuple(p.formula, p.lo, p.hi)) for p in declared.parts):
             raise ModelError(f"{text(theta)} is not a parameter of the law of {text(quantity.subject)}")
     if facts.reduce(sp.Tuple(a, b)) != (a, b):
-        raise Declined("a derivative in a parameter that is fixed in this case")
+        raise ModelError(f"the law changes its form at this value of {a.name}, so it has no Fisher information there")
     law = _smooth_law(solver, quantity, facts)
     for theta in (a, b):
         if _moves_support(law, theta, facts) or facts.integer(theta):
             problem = "is an integer" if facts.integer(theta) else "moves the support or a jump of the density"
             raise ModelError(f"{theta.name} {problem}, so it has no Fisher information")
     logs = [(_logarithm(part.formula, part, law.x, facts), part) for part in law.parts]
-    regular = len(logs) == 1 and not any(depends(power.base, theta) and depends(power.base, law.x) and not _inside(logs[0][1], law.x, facts).positive(power.base) and not power.exp.is_Integer for power in logs[0][0].atoms(sp.Pow) for theta in (a, b))
+    regular = len(logs) == 1
     weighted = [(-log.diff(a).diff(b) if regular else log.diff(a) * log.diff(b), part) for log, part in logs]
     if any(weight.has(sp.Derivative, sp.Subs, Binder) for weight, _ in weighted):
         raise Declined("no derivative is known")

@@ -8,19 +8,24 @@ from sympy import Basic, Expr, oo
 
 from symstat.calculus.factors import expand_logarithm
 from symstat.calculus.growth import Approach, at
-from symstat.calculus.regions import Integers, where_true
+from symstat.calculus.refine import refine
+from symstat.calculus.regions import Integers
 from symstat.calculus.tidy import tidy
 from symstat.calculus.working import Working
 from symstat.calculus.zeros import cut, singular_parts, zeros
-from symstat.core.build import INFINITE, relation, separate, substitute
+from symstat.core.build import apply, separate, substitute, symbols_in, whole
 from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts, difference
 from symstat.core.law import Atom, Law, Part
 from symstat.core.nodes import ArgMax, IntegerArgMax, Quantity
+from symstat.core.ring import polynomial_in
+from symstat.core.signs import POSITIVE, Fact
 from symstat.core.text import text
 from symstat.model.parts import disjoint, span
 from symstat.quantities.distribution import subject_law
 from symstat.quantities.solver import Solver
+
+MOST_COMPARED = 500
 
 Peak = tuple[Basic, Part, Expr, int]
 """A point or a level stretch; and the part, the point and the side from which its height is read."""
@@ -80,21 +85,29 @@ def _ratio(part: Part, k: Expr, facts: Facts) -> Expr:
 
 
 def _integer_peaks(part: Part, ratio: Expr, k: Expr, facts: Facts) -> Iterator[Peak]:
-    """The masses rise for as long as each is at least the one before."""
-    if part.lo in INFINITE or facts.less(part.lo, part.hi):
-        steps = Integers(k, part.lo + 1, part.hi, facts)
-        if ratio == 1:
-            yield sp.Range(part.lo, part.hi + 1), part, part.lo, 0
-            return
-        runs = where_true(relation(sp.Ge, ratio, 1), steps)
-    else:
-        runs = []
-    if not any(run.lo == part.lo + 1 for run in runs) and part.lo not in INFINITE:
+    """The masses rise for as long as each is more than the one before."""
+    if not facts.less(part.lo, part.hi):
         yield part.lo, part, part.lo, 0
-    for run in (run for run in runs if run.hi not in INFINITE):
-        ties = where_true(relation(sp.Eq, ratio, 1), run)
-        top = next((tie.lo for tie in ties if not facts.less(tie.lo, run.hi)), None)
-        yield run.hi if top is None else sp.FiniteSet(top - 1, top), part, run.hi, 0
+        return
+    steps = Integers(k, part.lo + 1, part.hi, facts)
+    excess, (way,) = steps.inside.simplest(Fact(ratio - 1, POSITIVE))
+    line = polynomial_in(way * excess, k) or ()
+    if len(known := steps.inside.signs(ratio - 1)) == 1 or len(line) == 1:
+        trend = min(known) if len(known) == 1 else facts.sign(line[0])
+        top = part.hi if trend > 0 else part.lo
+        yield top if trend else sp.Range(part.lo, part.hi + 1), part, top, 0
+    elif len(line) == 2 and facts.positive(-line[1]):
+        turn = tidy(-line[0] / line[1], facts)
+        if facts.less(turn, steps.lo) or facts.less(part.hi, turn):
+            top = part.lo if facts.less(turn, steps.lo) else part.hi
+            yield top, part, top, 0
+        else:
+            top = refine(apply(sp.floor, turn), facts)
+            yield sp.FiniteSet(turn - 1, turn) if facts.settle(whole(turn)) else top, part, top, 0
+    elif (listed := steps.listed(MOST_COMPARED)) is not None and symbols_in(part.formula) == {k}:
+        yield from ((point, part, point, 0) for point in (part.lo, *listed))
+    else:
+        raise Declined("masses that do not plainly rise and then fall")
 
 
 def _highest(peaks: list[Peak], x: Expr, facts: Facts) -> Basic:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import zip_longest
 
 import sympy as sp
 from sympy import Expr, S, oo
@@ -19,7 +20,7 @@ from symstat.core.errors import Declined
 from symstat.core.facts import Facts
 from symstat.core.nodes import LeastInteger, Quantity, Root
 from symstat.core.signs import NONNEGATIVE
-from symstat.model.parts import in_order
+from symstat.model.parts import in_order, present
 from symstat.quantities.distribution import cdf
 from symstat.quantities.solver import Solver
 
@@ -52,17 +53,22 @@ def _centre_of_symmetry(solver: Solver, quantity: Quantity) -> Expr | None:
 def quantile(solver: Solver, work: Working, quantity: Quantity) -> None:
     """Where an elementary distribution function has no inverse, its form in a special function may."""
     x = parameter(solver.name("xyz", quantity))
-    function = quantity.another("cdf", quantity.subject, x)
+    function, dummy = quantity.another("cdf", quantity.subject, x), bound(x.name)
+
+    def invert(formula: Expr, work: Working) -> None:
+        list(present(solver.variable(quantity)[1], work.facts))  # a law that degenerates is a case of its own
+        _invert(substitute(formula, {x: dummy}), dummy, quantity.options[0], work)
+
     for special in (False, True):
         with solver.tentatively():
             trial = Working(work.line, work.facts)
             formula = solver.value(function, partial(cdf, special=special))
-            trial.cases(partial(_invert, substitute(formula, {x: bound(x.name)}), bound(x.name), quantity.options[0]))
+            trial.cases(partial(invert, formula))
             if not is_closed(trial.line):
                 raise Declined("no inverse")
             work.steps, work.line = work.steps + trial.steps, trial.line
             return
-    work.cases(partial(_invert, substitute(solver.value(function), {x: bound(x.name)}), bound(x.name), quantity.options[0]))
+    work.cases(partial(invert, solver.value(function)))
 
 
 def _invert(formula: Expr, x: Expr, u: Expr, work: Working) -> None:
@@ -92,7 +98,7 @@ def _solve(work: Working, formula: Expr, u: Expr, where: Interval) -> None:
 
     work.then(equation(formula, u), "quantile", u=u, x=where.x)
     found = list(stages(formula, u, where))
-    for (left, right, message), following in zip(found, [*found[1:], None], strict=True):
+    for (left, right, message), following in zip_longest(found, found[1:]):
         if following is None or following[2].key != message.key:
             work.then(equation(left, tidy(right, work.facts)), message)
 

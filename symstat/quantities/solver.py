@@ -33,10 +33,14 @@ class Solver:
         """The quantity's formula, as far as it could be derived."""
         if quantity not in self.known:
             work = Working(quantity, facts or self.facts)
+            self.known[quantity] = quantity  # a line that is stuck may still mention it
             try:
                 self._derive(work, quantity, method or self.methods[quantity.name])
             except Declined:
                 pass
+            except ModelError:
+                del self.known[quantity]
+                raise
             except Split as split:
                 # A question that makes sense in only some cases is split from the very start.
                 raise Restart(split.fact) from None

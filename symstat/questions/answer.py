@@ -5,11 +5,12 @@ from sympy import Basic, Expr
 
 from symstat.calculus.evaluate import is_closed
 from symstat.calculus.working import Working, agrees
-from symstat.core.build import relation, symbols_in
+from symstat.core.build import NOT_FINITE, relation, symbols_in
 from symstat.core.cases import Case, join, where_meaningful
 from symstat.core.errors import Declined, ModelError, NotationError
 from symstat.core.facts import Facts, Split
 from symstat.core.nodes import Quantity, RandomVariable, random_variables
+from symstat.core.ring import leaves
 from symstat.core.step import Message, Step
 from symstat.core.text import text
 from symstat.core.trace import Trace
@@ -58,9 +59,14 @@ def _read(source: str, model: Model) -> Expr:
     for quantity in question.atoms(Quantity):
         if quantity.name != "KL" and random_variables(sp.Tuple(*quantity.options)):
             raise ModelError(f"in {text(quantity)}, only the first argument may be random")
-        if sp.Tuple(*quantity.options).has(sp.I, sp.nan):
-            raise ModelError(f"in {text(quantity)}, the arguments must be real")
+        limitless = quantity.name in ("P", "cdf", "sf")
+        if sp.Tuple(*quantity.options).has(sp.I, sp.nan) or (not limitless and _is_infinite(quantity)):
+            raise ModelError(f"in {text(quantity)}, the arguments must be real and finite")
     return question
+
+
+def _is_infinite(quantity: Quantity) -> bool:
+    return any(leaf in NOT_FINITE for arg in (quantity.subject, *quantity.options) for leaf in leaves(arg))
 
 
 def _with_levels(assumptions: Assumptions, question: Expr) -> Assumptions:

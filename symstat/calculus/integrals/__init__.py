@@ -16,7 +16,6 @@ DIRECT = (
     standardise,
     reflect,
     rearranging.in_exponentials,
-    rearranging.unit_steps,
     primitives.antiderivative,
     gamma.incomplete_gamma,
     beta.incomplete_beta,

@@ -58,7 +58,7 @@ def gaussian_by_parts(goal: Goal) -> Rewrite | None:
     others = {base: k for base, k in term.powers.items() if base != x}
     if not (_is_standard(goal) and _is_whole(n) and 0 < n <= HIGHEST_DEGREE):
         return None
-    if not all(base.is_Function and not base.has(sp.log) and _is_whole(k) for base, k in others.items()):
+    if not all(isinstance(base, Phi | sp.sin | sp.cos) and _is_whole(k) for base, k in others.items()):
         return None
     if not others and (goal.special or (goal.spans(0, oo) and n > 1)):
         return None

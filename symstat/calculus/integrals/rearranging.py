@@ -9,7 +9,7 @@ from symstat.calculus.growth import end_limits
 from symstat.calculus.integrals.primitives import primitive
 from symstat.calculus.tidy import tidy
 from symstat.core.build import INFINITE, NOT_FINITE, depends, substitute
-from symstat.core.nodes import Bracket, Integral
+from symstat.core.nodes import Bracket
 from symstat.core.ring import expanded, linear_in
 from symstat.core.special import Phi, gammainc
 from symstat.core.step import Message
@@ -82,18 +82,3 @@ def by_parts(goal: Goal) -> Rewrite | None:
     v = tidy(v - next((value for u_end, value in ends if u_end in INFINITE and value not in NOT_FINITE), 0), goal.inside)
     after = term.constant * (Bracket.over(u * v, *goal.node.span) - goal.like(v * u.diff(x)))
     return Rewrite(after, Message("by parts", u=u, dv=dv))
-
-
-def unit_steps(goal: Goal) -> Rewrite | None:
-    """floor(x) is constant between integers, so a short range is a few integrals."""
-    x, body = goal.x, goal.node.body
-    stairs = [f for f in body.atoms(sp.floor, sp.ceiling) if depends(f, x)]
-    if not stairs or any(f.args[0] != x for f in stairs):
-        return None
-    if not (goal.lo.is_Rational and goal.hi.is_Rational and goal.hi - goal.lo <= 50):
-        return None
-    parts = []
-    for k in map(sp.Integer, range(sp.floor(goal.lo), sp.ceiling(goal.hi))):
-        level = substitute(body, {f: k + int(isinstance(f, sp.ceiling)) for f in stairs})
-        parts.append(Integral.over(level, x, max(k, goal.lo), min(k + 1, goal.hi)))
-    return Rewrite(sp.Add(*parts), Message("split"))

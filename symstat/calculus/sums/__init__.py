@@ -6,6 +6,7 @@ RULES = (
     rearranging.few_terms,
     elementary.power_sums,
     rearranging.reflect,
+    elementary.differences,
     elementary.geometric,
     elementary.zeta_series,
     elementary.logarithmic_series,

@@ -1,17 +1,19 @@
 """Sums of powers, geometric terms and rational functions."""
 
+from itertools import permutations
+
 import sympy as sp
 from sympy import Expr, S, oo
 from sympy.concrete.gosper import gosper_term
 
-from symstat.calculus.factors import product
+from symstat.calculus.factors import expand_logarithm, product
 from symstat.calculus.gammas import in_gammas
 from symstat.calculus.goal import Goal, Rewrite
 from symstat.calculus.growth import Approach, at
 from symstat.calculus.integrals.algebraic import as_partial_fractions
 from symstat.calculus.sums.summand import summand_of
 from symstat.calculus.tidy import tidy
-from symstat.core.build import NOT_FINITE, apply, raised, substitute
+from symstat.core.build import NOT_FINITE, apply, raised, separate, substitute
 from symstat.core.ring import expanded, linear_in, polynomial_in
 from symstat.core.signs import ZERO
 from symstat.core.step import Message
@@ -69,9 +71,25 @@ def summation_by_parts(goal: Goal) -> Rewrite | None:
     while difference != 0:
         total += weight * difference
         difference, weight = expanded(substitute(difference, {k: k + 1}) - difference), -weight * z / (z - 1)
-    total = tidy(term.constant * z**k * total, goal.inside)
-    last = S.Zero if goal.hi is oo else at(total, k, goal.hi + 1, facts)
-    return Rewrite(last - at(total, k, goal.lo, facts), Message("telescoping", k=k, T=total))
+    return _telescoped(goal, tidy(term.constant * z**k * total, goal.inside))
+
+
+def differences(goal: Goal) -> Rewrite | None:
+    """A summand that is plainly T(k + 1) - T(k), such as log(1 + 1/k)."""
+    k = goal.x
+    constant, varying = (sp.Mul(*side) for side in separate(sp.Mul.make_args(goal.node.body), k))
+    terms = sp.Add.make_args(expand_logarithm(varying.args[0], goal.inside) if isinstance(varying, sp.log) else varying)
+    for first, second in permutations(terms) if len(terms) == 2 and goal.lo is not -oo else ():
+        if tidy(substitute(first, {k: k + 1}) + second, goal.inside) == 0 and _is_range(goal):
+            return _telescoped(goal, -constant * first)
+    return None
+
+
+def _telescoped(goal: Goal, total: Expr) -> Rewrite | None:
+    k, facts = goal.x, goal.facts
+    last = Approach(k, oo, -1, goal.inside).limit(total) if goal.hi is oo else at(total, k, goal.hi + 1, facts)
+    value = last - at(total, k, goal.lo, facts)
+    return None if value.has(*NOT_FINITE) else Rewrite(value, Message("telescoping", k=k, T=total))
 
 
 def _single_power(goal: Goal) -> tuple[Expr, Expr, Expr] | None:
@@ -150,7 +168,7 @@ def power_series_of_fractions(goal: Goal) -> Rewrite | None:
 
 def telescoping(goal: Goal) -> Rewrite | None:
     """Gosper's algorithm finds a T with T(k + 1) - T(k) equal to the summand, if there is one."""
-    term, k, facts = summand_of(goal), goal.x, goal.facts
+    term, k = summand_of(goal), goal.x
     rest = product(term.others)
     if goal.lo is -oo or len(term.above) != len(term.below) or len(term.above) > 2 or not rest.is_rational_function(k):
         return None
@@ -159,7 +177,4 @@ def telescoping(goal: Goal) -> Rewrite | None:
     shape = term.z**k * rest * sp.Mul(*map(sp.gamma, term.above)) / sp.Mul(*map(sp.gamma, term.below))
     if (ratio := gosper_term(shape, k)) is None:
         return None
-    total = tidy(in_gammas(goal.node.body, goal.inside) * ratio, goal.inside)
-    last = Approach(k, oo, -1, goal.inside).limit(total) if goal.hi is oo else at(total, k, goal.hi + 1, facts)
-    value = last - at(total, k, goal.lo, facts)
-    return None if value.has(*NOT_FINITE) else Rewrite(value, Message("telescoping", k=k, T=total))
+    return _telescoped(goal, tidy(in_gammas(goal.node.body, goal.inside) * ratio, goal.inside))

@@ -166,16 +166,19 @@ def _reaches(limit: Expr, edges: list[Expr], way: int, goal: Goal) -> bool:
 
 
 def known_series(goal: Goal) -> Rewrite | None:
-    return _recognise(goal, lambda shape: KNOWN[shape.counts](shape, goal) if shape.counts in KNOWN else None)
+    if summand_of(goal).plain and goal.hi is not oo:
+        return None  # summation by parts is elementary
+    return _recognise(goal, _seeded(goal).absorbed(), lambda shape: KNOWN[shape.counts](shape, goal) if shape.counts in KNOWN else None)
 
 
 def general_series(goal: Goal) -> Rewrite | None:
-    return _recognise(goal, lambda shape: _general(shape, goal)) if goal.hi is oo else None
+    if goal.hi is not oo:
+        return None
+    return _recognise(goal, _seeded(goal).in_gammas(), lambda shape: _general(shape, goal))
 
 
-def _recognise(goal: Goal, identify: Callable[[Shape], Series | None]) -> Rewrite | None:
+def _recognise(goal: Goal, term: Summand, identify: Callable[[Shape], Series | None]) -> Rewrite | None:
     k, facts = goal.x, goal.facts
-    term = _seeded(goal).absorbed()
     start, end = natural_range(term, goal)
     if term.others or start is None:
         return None

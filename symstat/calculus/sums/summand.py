@@ -66,6 +66,18 @@ class Summand:
                         break
         return replace(self, constant=constant, above=tuple(above), below=tuple(below), others=merged(others.items()))
 
+    def in_gammas(self) -> "Summand":
+        """With each power of k + c written as one of gamma(k + c + 1)/gamma(k + c)."""
+        found = self
+        for base, n in self.others.items():
+            if (line := linear_in(base, self.k)) and n.is_Integer:
+                c = self.k + line[0] / line[1]
+                top, bottom = ((c + 1, c) if n > 0 else (c, c + 1))
+                others = {other: m for other, m in found.others.items() if other != base}
+                above, below = found.above + (top,) * abs(n), found.below + (bottom,) * abs(n)
+                found = replace(found, constant=found.constant * line[1] ** n, above=above, below=below, others=others)
+        return found
+
 
 @memo
 def summand_of(goal: Goal) -> Summand:

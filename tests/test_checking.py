@@ -1,0 +1,64 @@
+"""`check` must be able to fail: a fault planted in any rule's output is caught."""
+
+from dataclasses import replace
+
+import pytest
+import sympy as sp
+from examples import EXAMPLES
+from helpers import derive
+
+from symstat.checking.steps import Verdict, check_steps
+from symstat.core import wording
+from symstat.core.build import NOT_FINITE, piecewise
+from symstat.core.nodes import Integral
+from symstat.core.step import Message, Step, all_steps
+
+
+def corrupted(expr):
+    """A small slip in a finite value, a number for one that is not, and another point for a set."""
+    if isinstance(expr, sp.Piecewise):
+        return piecewise((corrupted(value), condition) for value, condition in expr.args)
+    if expr in NOT_FINITE or isinstance(expr, sp.Set):
+        return sp.Integer(7)
+    if type(expr).__name__.endswith("ArgMax"):
+        return expr.over(expr.body / (1 + (expr.span[0] - 9) ** 2) ** 9, *expr.span)
+    return sp.Add(sp.Mul(expr, sp.Rational(1001, 1000), evaluate=False), sp.Rational(1, 977), evaluate=False)
+
+
+def verdict(trace, step):
+    return list(check_steps(replace(trace, steps=(replace(step, substeps=()),))))[-1][0]
+
+
+def test_the_examples_use_every_rule():
+    used = {step.rule for given, question in EXAMPLES for step in all_steps(derive(question, given).steps)}
+    assert used == set(wording.WORDING) - set(wording.DOCUMENT)
+
+
+@pytest.mark.parametrize("given, question", EXAMPLES)
+def test_each_step_holds_and_fails_once_corrupted(given, question):
+    trace = derive(question, given).trace
+    for step in {step.rule: step for step in all_steps(trace.steps)}.values():
+        assert step.reason.endswith(".")
+        assert verdict(trace, step) is Verdict.HELD, step
+        infinite = any(verdict(trace, replace(step, after=v)) is Verdict.HELD for v in (sp.oo, -sp.oo, sp.nan))
+        assert verdict(trace, replace(step, after=corrupted(sp.oo if infinite else step.after))) is Verdict.FAILED, step
+
+
+def test_a_finite_value_for_a_divergent_integral_fails():
+    derivation = derive("E[X]", "X ~ Pareto(shape=a, scale=1)")
+    a = sp.Symbol("a")
+    assert verdict(derivation.trace, replace(derivation.steps[-1], after=a / (a - 1))) is Verdict.FAILED
+
+
+def test_a_step_that_cannot_be_evaluated_is_unchecked():
+    x = sp.Symbol("x")
+    slow = Integral.over(1 / (x * sp.log(x) ** sp.Rational(11, 10)), x, sp.E, sp.oo)
+    step = Step(Message("simplify"), slow, sp.Integer(10))  # true, but beyond quadrature
+    assert verdict(derive("E[X]", "X ~ N(0, 1)").trace, step) is Verdict.UNCHECKED
+
+
+def test_a_report_lists_every_step_and_substep():
+    derivation = derive("Var[X]", "X ~ Pareto(shape=a, scale=s)")
+    report = derivation.check(timeout=None)
+    assert report
+    assert report.held == list(all_steps(derivation.steps))

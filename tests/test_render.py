@@ -1,0 +1,69 @@
+import json
+import re
+import shutil
+import subprocess
+
+import pytest
+from examples import EXAMPLES
+from helpers import derive
+
+import symstat as ss
+from symstat.notation.reader import read
+from symstat.render.documents import PREAMBLE
+from symstat.render.latex import latex
+
+needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+
+
+def overflows(source, folder):
+    """Compiles a document, and gives the points by which each of its lines is too wide."""
+    (folder / "page.tex").write_text(source)
+    run = subprocess.run(["pdflatex", "-halt-on-error", "page.tex"], cwd=folder, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+    assert run.returncode == 0, run.stdout[-1500:]
+    return re.findall(r"Overfull \\hbox \((\d+)\.\d+pt too wide\) .* (\d+)", run.stdout)
+
+
+@needs_tex
+@pytest.mark.parametrize(
+    "given",
+    ["X ~ Kumaraswamy(a, b)", "X ~ Hypergeometric(M, g, n)", "X ~ Triangular(a, b, c)", "X ~ F(d_1, d2)", "my_X ~ N(long_name, σ²)"],
+)
+def test_a_fact_sheet_compiles_with_no_line_too_long(given, tmp_path):
+    assert overflows(ss.fact_sheet(given, timeout=None).latex(), tmp_path) == []
+
+
+@needs_tex
+def test_every_rule_compiles_with_no_line_too_long(tmp_path):
+    body = "".join(derive(question, given).latex(standalone=False) for given, question in EXAMPLES)
+    assert overflows(f"{PREAMBLE}{body}\\end{{document}}", tmp_path) == []
+
+
+@pytest.mark.parametrize(
+    "source, expected",
+    [
+        ("(a + b)/2", r"\frac{a + b}{2}"),
+        ("exp(-x^2/2)/sqrt(2*pi)", r"\frac{1}{\sqrt{2 \pi}}\, e^{-x^{2}/2}"),
+        ("3*2^k", r"3 \cdot 2^{k}"),
+        ("lam^k/k!", r"\frac{\lambda^{k}}{k!}"),
+        ("sigma_1^2", r"\sigma_{1}^{2}"),
+        ("0 < x <= 1", r"0 < x \le 1"),
+    ],
+)
+def test_latex(source, expected):
+    assert latex(read(source)) == expected
+
+
+def test_a_derivation_states_its_density_and_gives_its_reasons():
+    derivation = derive("E[X]", "X ~ Weibull(shape=k, scale=lam)")
+    assert [step.rule for step in derivation.steps][:3] == ["definition", "substitute", "gamma integral"]
+    assert derivation.steps[1].reason == "Substitute u = (x/lam)^k."
+    assert "Weibull distribution with shape = k, scale = lam" in str(derivation)
+    assert r"Substitute $u = \left(\frac{x}{\lambda}\right)^{k}$." in derivation._repr_markdown_()
+    assert json.loads(derivation.json())["result"] == "lam*gamma(1 + 1/k)"
+
+
+def test_a_sheet_goes_on_past_an_entry_with_no_closed_form():
+    sheet = ss.fact_sheet("X ~ LogNormal(m, s)", timeout=None)
+    assert not sheet["Moment generating function"].derivation.solved
+    assert ss.text(sheet["Median"].derivation.result) == "exp(m)"
+    assert "No closed form was found" in str(sheet).split("Entropy")[0]
