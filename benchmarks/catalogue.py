@@ -88,7 +88,9 @@ def peer(case):
     free = {"mu"} if family != "InverseGaussian" else set()
     free |= set(names) if family in ("Uniform", "Triangular") else set()
     symbols = [
-        sp.Symbol(name, real=True) if name in free else sp.Symbol(name, positive=True, integer=name in WHOLE.get(family, "") or None)
+        sp.Symbol(name, real=True)
+        if name in free
+        else sp.Symbol(name, positive=True, integer=name in WHOLE.get(family, "") or None)
         for name in names
     ]
     return CALLS[re.match(r"\w+", case["ask"])[0]](PEERS[family]("X", *symbols))
@@ -130,11 +132,14 @@ def timed(method, case, limit):
 
 
 def describe(label, seconds):
-    print(f"  {label:12} total {sum(seconds):6.1f} s, median {1e3 * statistics.median(seconds):5.0f} ms, worst {max(seconds):4.1f} s")
+    total, median, worst = sum(seconds), 1e3 * statistics.median(seconds), max(seconds)
+    print(f"  {label:12} total {total:6.1f} s, median {median:5.1f} ms, worst {worst:4.1f} s")
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("cases", type=Path)
     parser.add_argument("--limit", type=float, default=10, help="seconds for one case")
     options = parser.parse_args()

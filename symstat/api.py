@@ -16,13 +16,17 @@ def derive(question: str, given: str = "", *, timeout: float | None = DEFAULT_TI
     derivation = Derivation(*worker.stream("derive", question, given, timeout=timeout))
     if not derivation.solved:
         problem = f"no closed form was found for {text(derivation.question)}"
-        raise NoClosedForm(f"{problem}; this error's .derivation.compile() evaluates it numerically", derivation)
+        raise NoClosedForm(
+            f"{problem}; this error's .derivation.compile() evaluates it numerically", derivation
+        )
     return derivation
 
 
 def fact_sheet(given: str, *, timeout: float | None = DEFAULT_TIMEOUT) -> Sheet:
     """Derive the usual facts about the model's last variable. The time limit is for each of them."""
-    return Sheet(tuple(entry(title, question, given, timeout) for title, question in questions_of(given, timeout)))
+    return Sheet(
+        tuple(entry(title, question, given, timeout) for title, question in questions_of(given, timeout))
+    )
 
 
 def clear_caches() -> None:

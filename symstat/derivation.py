@@ -77,7 +77,9 @@ class Derivation(Renderable):
         except TimeLimit:
             outcomes += [("unchecked", "the time limit was reached")] * (len(steps) - len(outcomes))
         judged = dict(zip(steps, outcomes, strict=True))
-        held, failed, unchecked = ([s for s in steps if judged[s][0] == verdict] for verdict in ("held", "failed", "unchecked"))
+        held, failed, unchecked = (
+            [s for s in steps if judged[s][0] == verdict] for verdict in ("held", "failed", "unchecked")
+        )
         return Report(held, failed, unchecked, {step: grounds for step, (_, grounds) in judged.items()})
 
     def compile(self) -> Callable[..., Any]:
@@ -94,7 +96,9 @@ class Derivation(Renderable):
 
     def summary(self) -> str:
         """The question and its answer, on one line."""
-        return text(self.question) + (f" = {text(self.result)}" if self.solved else ": no closed form was found")
+        return text(self.question) + (
+            f" = {text(self.result)}" if self.solved else ": no closed form was found"
+        )
 
     def __repr__(self) -> str:
         return f"<Derivation: {self.summary()}>"

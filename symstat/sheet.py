@@ -33,12 +33,21 @@ class Sheet(Renderable):
         return iter(self.entries)
 
     def outline(self) -> list[Block]:
-        return sheet_outline([(e.title, e.derivation.trace if e.derivation else e.problem) for e in self.entries])
+        return sheet_outline(
+            [(e.title, e.derivation.trace if e.derivation else e.problem) for e in self.entries]
+        )
 
     def data(self) -> dict[str, Any]:
         return {
             "entries": [
-                {"title": entry.title, **(entry.derivation.data() if entry.derivation else {"question": entry.question, "problem": entry.problem})}
+                {
+                    "title": entry.title,
+                    **(
+                        entry.derivation.data()
+                        if entry.derivation
+                        else {"question": entry.question, "problem": entry.problem}
+                    ),
+                }
                 for entry in self.entries
             ]
         }

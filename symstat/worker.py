@@ -5,6 +5,7 @@ Signals work only on a Unix main thread, and `multiprocessing` imports the user'
 
 import atexit
 import contextlib
+import gc
 import os
 import pickle
 import subprocess
@@ -38,7 +39,11 @@ def _send(stream: IO[bytes], message: object) -> None:
 class _Worker:
     def __init__(self) -> None:
         # A fixed hash seed makes the same question give the same steps.
-        environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "PYTHONHASHSEED": "0"}
+        environment = {
+            **os.environ,
+            "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
+            "PYTHONHASHSEED": "0",
+        }
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-c", "from symstat.worker import serve; serve()"],
             stdin=subprocess.PIPE,
@@ -128,6 +133,17 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_idle.clear)
 
 
+@contextlib.contextmanager
+def quick_imports() -> Iterator[None]:
+    """Loading SymPy makes many objects and no garbage, so the collector would only slow it down."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def serve() -> None:
     """The worker's loop. It ends when its parent does, even in the middle of a job."""
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
@@ -138,7 +154,8 @@ def serve() -> None:
         os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
-    jobs = import_module(JOBS)
+    with quick_imports():
+        jobs = import_module(JOBS)
     _send(replies, (DONE, None))
     while (request := inbox.get())[0] != GONE:
         try:

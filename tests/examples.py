@@ -33,6 +33,8 @@ EXAMPLES = [
     ("X ~ Normal(mean=m, sd=s)", "SD[X]"),
     ("X ~ Normal(mean=m, sd=s)", "fisher(X, m, s)"),
     ("X ~ Normal(mean=m, sd=s)", "hazard(X, x)"),
+    ("X ~ NegativeBinomial(r, p)", "cdf(X, x)"),
+    ("X ~ cdf(x^2/(x^2 + x + 1), x > 0)", "quantile(X, u)"),
     ("X ~ Poisson(3)", "quantile(X, 0.99)"),
     ("X ~ Poisson(l); Y ~ Poisson(m)", "P(X!=3)"),
     ("X ~ StudentT(3)", "Skew[X]"),

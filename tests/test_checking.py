@@ -31,7 +31,7 @@ def verdict(trace, step):
 
 def test_the_examples_use_every_rule():
     used = {step.rule for given, question in EXAMPLES for step in all_steps(derive(question, given).steps)}
-    assert used == set(wording.WORDING) - set(wording.DOCUMENT)
+    assert used == set(wording.WORDING) - set(wording.SECTIONS["document"])
 
 
 @pytest.mark.parametrize("given, question", EXAMPLES)
@@ -40,8 +40,13 @@ def test_each_step_holds_and_fails_once_corrupted(given, question):
     for step in {step.rule: step for step in all_steps(trace.steps)}.values():
         assert step.reason.endswith(".")
         assert verdict(trace, step) is Verdict.HELD, step
-        infinite = any(verdict(trace, replace(step, after=v)) is Verdict.HELD for v in (sp.oo, -sp.oo, sp.nan))
-        assert verdict(trace, replace(step, after=corrupted(sp.oo if infinite else step.after))) is Verdict.FAILED, step
+        infinite = any(
+            verdict(trace, replace(step, after=v)) is Verdict.HELD for v in (sp.oo, -sp.oo, sp.nan)
+        )
+        assert (
+            verdict(trace, replace(step, after=corrupted(sp.oo if infinite else step.after)))
+            is Verdict.FAILED
+        ), step
 
 
 def test_a_finite_value_for_a_divergent_integral_fails():

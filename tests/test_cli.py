@@ -8,7 +8,11 @@ from symstat.cli import run
 
 
 def test_the_command_runs_as_a_program():
-    done = subprocess.run([sys.executable, "-m", "symstat", "derive", "X ~ Poisson(lam)", "Skew[X]"], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-m", "symstat", "derive", "X ~ Poisson(lam)", "Skew[X]"],
+        capture_output=True,
+        text=True,
+    )
     assert done.returncode == 0
     assert done.stdout.strip().endswith("Skew[X] = 1/sqrt(lam)")
     assert "0 unchecked" in done.stderr
@@ -21,7 +25,9 @@ def test_json(capsys):
     assert data["check"]["failed"] == 0
 
 
-@pytest.mark.parametrize("name, start", [("a.tex", "\\documentclass"), ("a.MD", "# Facts"), ("a.txt", "Facts"), ("a.json", "{")])
+@pytest.mark.parametrize(
+    "name, start", [("a.tex", "\\documentclass"), ("a.MD", "# Facts"), ("a.txt", "Facts"), ("a.json", "{")]
+)
 def test_the_suffix_chooses_the_format(name, start, tmp_path):
     assert run(["derive", "X ~ Bernoulli(p)", "-o", str(tmp_path / name)]) == 0
     assert [path.name for path in tmp_path.iterdir()] == [name]

@@ -30,7 +30,9 @@ def test_infinite_points_are_accepted():
 
 
 def test_overflow_and_cancellation_do_not_spoil_a_value():
-    assert derive("E[X]", "X ~ Chi(n)").compile()(n=341) == pytest.approx(2**0.5 * special.poch(170.5, 0.5), rel=1e-12)
+    assert derive("E[X]", "X ~ Chi(n)").compile()(n=341) == pytest.approx(
+        2**0.5 * special.poch(170.5, 0.5), rel=1e-12
+    )
     variance = derive("Var[X]", "X ~ kernel(exp(-l*x), 0 < x < 1)").compile()
     rates = np.array([0, 1e-9, 1e-6, 1e-3])
     np.testing.assert_allclose(variance(l=rates), 1 / 12 - rates**2 / 240, rtol=1e-10)

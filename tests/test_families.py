@@ -85,10 +85,18 @@ def test_the_functions_of_a_family_agree_with_scipy(family):
     peer = CASES[family]
     discrete = hasattr(peer.dist, "pmf")
     levels = np.array([0.07, 0.52, 0.93])
-    x = np.array([*peer.ppf(levels), peer.ppf(0.52) + 0.25, peer.support()[0] - 1 if peer.support()[0] > -np.inf else -9])
+    x = np.array(
+        [
+            *peer.ppf(levels),
+            peer.ppf(0.52) + 0.25,
+            peer.support()[0] - 1 if peer.support()[0] > -np.inf else -9,
+        ]
+    )
     density = computed("pmf(X, x)" if discrete else "pdf(X, x)", family, x=x)
     np.testing.assert_allclose(density, peer.pmf(x) if discrete else peer.pdf(x), rtol=1e-9)
-    np.testing.assert_allclose(computed("cdf(X, x)", family, x=x), peer.cdf(np.floor(x) if discrete else x), rtol=1e-9)
+    np.testing.assert_allclose(
+        computed("cdf(X, x)", family, x=x), peer.cdf(np.floor(x) if discrete else x), rtol=1e-9
+    )
     np.testing.assert_allclose(computed("quantile(X, u)", family, u=levels), peer.ppf(levels), rtol=1e-8)
 
 
@@ -103,7 +111,10 @@ def test_the_entropy_of_a_family_agrees_with_scipy(family):
     assert computed("entropy(X)", family) == pytest.approx(CASES[family].entropy(), rel=1e-7)
 
 
-@pytest.mark.parametrize("family", ["Uniform(a, b)", "Gamma(shape=a, rate=b)", "Chi(a)", "Laplace(a, b)", "Rayleigh(a)", "Gumbel(a, b)"])
+@pytest.mark.parametrize(
+    "family",
+    ["Uniform(a, b)", "Gamma(shape=a, rate=b)", "Chi(a)", "Laplace(a, b)", "Rayleigh(a)", "Gumbel(a, b)"],
+)
 def test_generating_functions_agree_with_quadrature(family):
     peer = CASES[family]
     lo, hi = peer.ppf(1e-15), peer.isf(1e-15)

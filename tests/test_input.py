@@ -99,7 +99,17 @@ def test_a_syntax_error_shows_the_place(given, position, words):
 
 @pytest.mark.parametrize(
     "parameter",
-    ["9^9^9^9", "(" * 10_000 + "1" + ")" * 10_000, "-" * 10_000 + "1", "2^" * 5000 + "2", "(10^9)!", "1e999999999", "1" * 5000, "1+" * 10**6, "exp(exp(exp(99)))"],
+    [
+        "9^9^9^9",
+        "(" * 10_000 + "1" + ")" * 10_000,
+        "-" * 10_000 + "1",
+        "2^" * 5000 + "2",
+        "(10^9)!",
+        "1e999999999",
+        "1" * 5000,
+        "1+" * 10**6,
+        "exp(exp(exp(99)))",
+    ],
     ids=lambda text: text[:12],
 )
 def test_input_past_a_limit_is_refused(parameter):

@@ -54,8 +54,14 @@ def test_what_is_out_of_reach_is_refused(source):
 
 @pytest.mark.parametrize(
     "source, function",
-    [("Phi(-3)", "erfc(3/sqrt(2))/2"), ("Phi(Phiinv(1/1000))", "1/1000"), ("gammainc(2, 3)", "1 - 4*exp(-3)"),
-     ("gammaincinv(1, 9/10)", "log(10)"), ("betainc(2, 2, 9/10)", "243/250"), ("betaincinv(1/2, 1/2, 1/3)", "1/4")],
+    [
+        ("Phi(-3)", "erfc(3/sqrt(2))/2"),
+        ("Phi(Phiinv(1/1000))", "1/1000"),
+        ("gammainc(2, 3)", "1 - 4*exp(-3)"),
+        ("gammaincinv(1, 9/10)", "log(10)"),
+        ("betainc(2, 2, 9/10)", "243/250"),
+        ("betaincinv(1/2, 1/2, 1/3)", "1/4"),
+    ],
 )
 def test_own_functions_have_evalf(source, function):
     assert abs(read(source).evalf(30) - sp.sympify(function).evalf(30)) < 1e-28
@@ -63,5 +69,7 @@ def test_own_functions_have_evalf(source, function):
 
 def test_points_meet_their_conditions_and_visit_closed_boundaries():
     found = list(points([read("1000 < a < b < a + 1/100 and n integer and n >= 3")], []))
-    assert all(1000 < p["a"] < p["b"] < p["a"] + fmpq(1, 100) and p["n"].q == 1 and p["n"] >= 3 for p in found)
+    assert all(
+        1000 < p["a"] < p["b"] < p["a"] + fmpq(1, 100) and p["n"].q == 1 and p["n"] >= 3 for p in found
+    )
     assert {p["n"] == 3 for p in found} == {True, False}

@@ -21,7 +21,9 @@ a, b, p, t = map(parameter, "abpt")
 FACTS = Facts().assume(read("0 < a < b and 0 < p < 1"))
 fractions = st.fractions(-4, 4, max_denominator=5).map(sp.Rational)
 shares = st.integers(1, 22).map(lambda n: sp.Rational(n, 23))
-points = st.builds(lambda i, j, k, v: {a: 3 * i, b: 3 * i + 2 * j, p: k, t: v}, shares, shares, shares, fractions)
+points = st.builds(
+    lambda i, j, k, v: {a: 3 * i, b: 3 * i + 2 * j, p: k, t: v}, shares, shares, shares, fractions
+)
 
 
 def grown(smaller):
@@ -31,15 +33,26 @@ def grown(smaller):
         st.builds(sp.Mul, smaller, smaller),
         st.builds(lambda x, y: x - y, smaller, smaller),
         st.builds(lambda x, y: x / y, smaller, positive),
-        st.builds(lambda x, y, n: x * y**n, smaller, positive, st.one_of(fractions, st.just(t), st.just(1 - p))),
-        st.builds(lambda f, x, y: f(x) * y, st.sampled_from([sp.log, sp.gamma, lambda x: sp.gamma(x + 2)]), positive, smaller),
-        st.builds(lambda f, x: f(x), st.sampled_from([sp.Abs, sp.atan, sp.erf, lambda x: sp.exp(sp.atan(x))]), smaller),
+        st.builds(
+            lambda x, y, n: x * y**n, smaller, positive, st.one_of(fractions, st.just(t), st.just(1 - p))
+        ),
+        st.builds(
+            lambda f, x, y: f(x) * y,
+            st.sampled_from([sp.log, sp.gamma, lambda x: sp.gamma(x + 2)]),
+            positive,
+            smaller,
+        ),
+        st.builds(
+            lambda f, x: f(x),
+            st.sampled_from([sp.Abs, sp.atan, sp.erf, lambda x: sp.exp(sp.atan(x))]),
+            smaller,
+        ),
     )
 
 
-expressions = st.recursive(st.one_of(st.sampled_from([a, b, p, t, sp.pi]), fractions), grown, max_leaves=7).filter(
-    lambda expr: not expr.has(sp.re, sp.im, sp.arg, sp.sign)
-)
+expressions = st.recursive(
+    st.one_of(st.sampled_from([a, b, p, t, sp.pi]), fractions), grown, max_leaves=7
+).filter(lambda expr: not expr.has(sp.re, sp.im, sp.arg, sp.sign))
 
 
 def number(expr, point):
@@ -65,7 +78,9 @@ def test_a_proved_sign_is_the_true_one(expr, point):
     assert (true > 0) - (true < 0) in FACTS.signs(expr)
 
 
-@pytest.mark.parametrize("source", ["1 - p^2", "b^2 - a*b", "-log(1 - p)", "1 - p^a", "t^2 + t + 1", "sin(pi*p)"])
+@pytest.mark.parametrize(
+    "source", ["1 - p^2", "b^2 - a*b", "-log(1 - p)", "1 - p^a", "t^2 + t + 1", "sin(pi*p)"]
+)
 def test_plain_signs_are_proved(source):
     assert FACTS.positive(read(source))
 
@@ -80,11 +95,15 @@ def test_the_codec_does_not_evaluate():
     assert ss.text(decode(encode(held))) == "2*(a + gamma(5))"
 
 
-WORDS = "X ~ x ( ) , ; 0 1 2 .5 < = >= + - * / ^ | ! [ ] a E P oo Normal density pmf exp and not : λ ² unknown integer"
+WORDS = "X ~ x ( ) , ; 0 1 2 .5 < = >= + - * / ^ | ! [ ] a E P oo"
+WORDS += " Normal density pmf exp and not : λ ² unknown integer"
 
 
 @settings(max_examples=400)
-@given(st.lists(st.sampled_from(WORDS.split()), max_size=12).map(" ".join) | st.text(max_size=20), st.integers(0, 2))
+@given(
+    st.lists(st.sampled_from(WORDS.split()), max_size=12).map(" ".join) | st.text(max_size=20),
+    st.integers(0, 2),
+)
 def test_any_text_gives_a_result_or_a_symstat_error(text, place):
     question, model = [(text, "X ~ Uniform(0, 1)"), ("E[X]", text), ("E[X]", f"X ~ density({text})")][place]
     with contextlib.suppress(ss.SymstatError):
@@ -93,7 +112,14 @@ def test_any_text_gives_a_result_or_a_symstat_error(text, place):
 
 @settings(max_examples=30)
 @given(
-    st.sampled_from(["x^{a}*exp(-{b}*x^{c})", "x^{a}/(1 + x^{c})^(9 + {b})", "(1 + {a}*x)*exp(-{b}*x)", "exp(-{b}*abs(x - {a}))"]),
+    st.sampled_from(
+        [
+            "x^{a}*exp(-{b}*x^{c})",
+            "x^{a}/(1 + x^{c})^(9 + {b})",
+            "(1 + {a}*x)*exp(-{b}*x)",
+            "exp(-{b}*abs(x - {a}))",
+        ]
+    ),
     st.tuples(*[st.sampled_from(["1/2", "1", "3/2", "2", "3"])] * 3),
     st.sampled_from([("0", "oo"), ("0", "2"), ("1", "oo")]),
     st.sampled_from(["x", "x^2", "min(x, 3/2)"]),
@@ -105,7 +131,11 @@ def test_the_mean_under_a_random_kernel_agrees_with_mpmath(template, numbers, en
     edges = [lo, *(cut for cut in (0.5, 1, 1.5, 2, 3, 10, 100, 1e3, 1e4) if lo < cut < hi), hi]
     expected = mpmath.quad(lambda x: f(x) * g(x), edges) / mpmath.quad(f, edges)
     try:
-        got = value(derive(f"E[{weight.replace('x', 'X')}]", f"X ~ kernel({kernel}, {ends[0]} < x < {ends[1]})").result)
+        got = value(
+            derive(
+                f"E[{weight.replace('x', 'X')}]", f"X ~ kernel({kernel}, {ends[0]} < x < {ends[1]})"
+            ).result
+        )
     except ss.NoClosedForm as error:
         got = error.derivation.compile()()
     assert float(got) == pytest.approx(float(expected), rel=1e-7)

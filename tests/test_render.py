@@ -18,7 +18,13 @@ needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is
 def overflows(source, folder):
     """Compiles a document, and gives the points by which each of its lines is too wide."""
     (folder / "page.tex").write_text(source)
-    run = subprocess.run(["pdflatex", "-halt-on-error", "page.tex"], cwd=folder, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+    run = subprocess.run(
+        ["pdflatex", "-halt-on-error", "page.tex"],
+        cwd=folder,
+        capture_output=True,
+        text=True,
+        stdin=subprocess.DEVNULL,
+    )
     assert run.returncode == 0, run.stdout[-1500:]
     return re.findall(r"Overfull \\hbox \((\d+)\.\d+pt too wide\) .* (\d+)", run.stdout)
 
@@ -26,7 +32,13 @@ def overflows(source, folder):
 @needs_tex
 @pytest.mark.parametrize(
     "given",
-    ["X ~ Kumaraswamy(a, b)", "X ~ Hypergeometric(M, g, n)", "X ~ Triangular(a, b, c)", "X ~ F(d_1, d2)", "my_X ~ N(long_name, σ²)"],
+    [
+        "X ~ Kumaraswamy(a, b)",
+        "X ~ Hypergeometric(M, g, n)",
+        "X ~ Triangular(a, b, c)",
+        "X ~ F(d_1, d2)",
+        "my_X ~ N(long_name, σ²)",
+    ],
 )
 def test_a_fact_sheet_compiles_with_no_line_too_long(given, tmp_path):
     assert overflows(ss.fact_sheet(given, timeout=None).latex(), tmp_path) == []

@@ -68,4 +68,6 @@ def _rewritten(expr: Expr, facts: Facts, to_phi: bool) -> Expr:
     if to_phi and isinstance(expr, sp.erf | sp.erfc):
         erf = 2 * Phi(sp.sqrt(2) * expr.args[0]) - 1
         return erf if isinstance(expr, sp.erf) else 1 - erf
-    return in_gammas(expr, facts) if isinstance(expr, sp.gamma | sp.factorial | sp.beta | sp.binomial) else expr
+    return (
+        in_gammas(expr, facts) if isinstance(expr, sp.gamma | sp.factorial | sp.beta | sp.binomial) else expr
+    )

@@ -34,4 +34,6 @@ def evaluate_derivative(goal: Goal) -> Rewrite | None:
         value = at(body, s, point, goal.facts) * expanded(at(polynomial, s, point, goal.facts))
     else:
         value = at(body.diff(s, order), s, point, goal.facts)
-    return None if value.has(*NOT_FINITE, sp.Derivative, sp.Subs) else Rewrite(value, Message("differentiate"))
+    return (
+        None if value.has(*NOT_FINITE, sp.Derivative, sp.Subs) else Rewrite(value, Message("differentiate"))
+    )

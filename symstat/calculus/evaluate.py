@@ -36,7 +36,7 @@ def value_of(expr: Expr, facts: Facts) -> Expr:
 
 
 def evaluate_case(work: Working, special: bool = False, absolutely: bool = True) -> None:
-    """Evaluate within the one case at hand. An expectation must converge `absolutely`; other totals need not."""
+    """Evaluate in the one case at hand. An expectation must converge `absolutely`; other totals need not."""
     facts = work.facts
     work.then(chosen(work.line, facts), "this case")
     cuts = {node: _smooth_pieces(node, facts) for node in _totals(work.line)}
@@ -67,7 +67,7 @@ def _smooth_pieces(node: Binder, facts: Facts) -> Expr:
     parts = [(body, piece) for body, piece in _level_pieces(node.body, where) if body != 0]
     if any(body in NOT_FINITE for body, _ in parts):
         return sp.Add(*(body for body, _ in parts if body in NOT_FINITE))
-    cells = ((body, cell) for body, piece in parts for cell in _regular_cells(body, piece))
+    cells = ((body, cell) for body, piece in parts for cell in regular_cells(body, piece))
     return sp.Add(*(node.over(body, cell.x, cell.lo, cell.hi) for body, cell in cells))
 
 
@@ -75,7 +75,11 @@ def _level_pieces(body: Expr, where: Interval) -> Iterator[tuple[Expr, Interval]
     """The pieces of the body, cut also where a floor or a ceiling steps, if it does so only a few times."""
     for formula, piece in pieces(body, where):
         stairs = [f for f in outermost(formula, (sp.floor, sp.ceiling)) if depends(f, where.x)]
-        ends = end_limits(stairs[0].args[0], piece.x, piece.lo, piece.hi, piece.facts) if stairs and not isinstance(where, Integers) else ()
+        ends = (
+            end_limits(stairs[0].args[0], piece.x, piece.lo, piece.hi, piece.facts)
+            if stairs and not isinstance(where, Integers)
+            else ()
+        )
         if not ends or not all(end.is_number and abs(end) < MOST_STAIRS for end in ends):
             yield formula, piece
             continue
@@ -88,7 +92,8 @@ def _level_pieces(body: Expr, where: Interval) -> Iterator[tuple[Expr, Interval]
                 yield from _level_pieces(substitute(formula, {stairs[0]: sp.Integer(n + up)}), tread)
 
 
-def _regular_cells(body: Expr, where: Interval) -> list[Interval]:
+def regular_cells(body: Expr, where: Interval) -> list[Interval]:
+    """The range, cut where the body may blow up. A body that is not real there is refused."""
     edges = [part for part in singular_parts(body, where) if depends(part, where.x)]
     edges = [part for part in edges if not where.inside.positive(part)]
     if isinstance(where, Integers):

@@ -80,7 +80,11 @@ def _ripples(body: Expr, where: Interval) -> bool:
     if len(waves) != 1 or waves[0].free_symbols != {where.x} or not where.inside.nonnegative(body):
         return False
     simple = [f for f in waves[0].atoms(sp.sin, sp.cos) if linear_in(f.args[0], where.x)]
-    return len(simple) == 1 and polynomial_in(waves[0], simple[0]) is not None and not waves[0].subs(simple[0], 0).has(where.x)
+    return (
+        len(simple) == 1
+        and polynomial_in(waves[0], simple[0]) is not None
+        and not waves[0].subs(simple[0], 0).has(where.x)
+    )
 
 
 def extended(expr: Basic, values: dict[Basic, Basic], facts: Facts) -> Basic:

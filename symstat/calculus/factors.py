@@ -80,7 +80,9 @@ def _primes(base: Expr, exponent: Expr) -> list[tuple[Expr, int]]:
     return [(sp.Integer(prime), n) for prime, n in sp.factorrat(base, limit=100).items()]
 
 
-def polynomial_powers(ring: Ring, polynomial: Polynomial, facts: Facts, keep_binomials: bool = False) -> Powers:
+def polynomial_powers(
+    ring: Ring, polynomial: Polynomial, facts: Facts, keep_binomials: bool = False
+) -> Powers:
     if polynomial.is_zero():
         return {S.Zero: S.One}
     content = polynomial.term_content()

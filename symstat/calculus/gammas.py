@@ -98,7 +98,11 @@ def _reflected(powers: Powers, gammas: Powers, facts: Facts) -> Powers | None:
     for (a, m), (b, n) in combinations(gammas.items(), 2):
         total = expanded(a + b)
         if m == n and total.is_Integer and abs(total) < 8:
-            z = b - b.as_coeff_Add()[0] if a.as_coeff_Add()[1].could_extract_minus_sign() else a - a.as_coeff_Add()[0]
+            z = (
+                b - b.as_coeff_Add()[0]
+                if a.as_coeff_Add()[1].could_extract_minus_sign()
+                else a - a.as_coeff_Add()[0]
+            )
             a, b = (a, b) if (a - z).is_Number else (b, a)
             z = z + (a - z) % 1
             if facts.nonzero(sp.sin(sp.pi * z)):
@@ -125,7 +129,13 @@ def _absorbed(powers: Powers, gammas: Powers, facts: Facts) -> Powers | None:
 
 def _as_binomial(powers: Powers, gammas: Powers, facts: Facts) -> Powers | None:
     for (whole, n), (a, i), (b, j) in permutations(gammas.items(), 3):
-        if n * i < 0 and n * j < 0 and expanded(a + b - whole) == 1 and facts.integer(a) and facts.positive(whole):
+        if (
+            n * i < 0
+            and n * j < 0
+            and expanded(a + b - whole) == 1
+            and facts.integer(a)
+            and facts.positive(whole)
+        ):
             part = min((a, b), key=sp.count_ops) if facts.integer(b) else a
             new = sp.binomial(whole - 1, part - 1, evaluate=False)
             return _replaced(powers, [(whole, 1), (a, -1), (b, -1)], new, sp.sign(n), facts)

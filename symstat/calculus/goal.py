@@ -12,7 +12,7 @@ from symstat.calculus.factors import Powers, expand_logarithm, merged, monomials
 from symstat.calculus.inverse import Interval
 from symstat.calculus.refine import refine
 from symstat.calculus.tidy import assemble, shortest, tidy
-from symstat.core.build import depends, separate, substitute
+from symstat.core.build import depends, raised, separate, substitute
 from symstat.core.facts import Facts
 from symstat.core.memo import memo
 from symstat.core.nodes import Binder, outermost
@@ -123,15 +123,21 @@ class Goal:
         offset = tidy(kept - term.exponent, self.inside) if kept != term.exponent else S.Zero
         if depends(offset, x) or shortest(term.exponent, kept) is not kept:
             kept, offset = term.exponent, S.Zero
-        body = assemble(term.powers, self.inside) * sp.exp(kept)
+        body = assemble(term.powers, self.inside) * raised(S.Exp1, kept)
         return tidy(term.constant * sp.exp(-offset), self.facts) * self.node.over(body, *self.node.span)
 
     def multiplied_out(self) -> list[Expr]:
         """The body as a sum of terms, without its constant."""
         term = self.term
-        sums = {b: n for b, n in term.powers.items() if b.is_Add and n.is_Integer and 0 < n <= HIGHEST_EXPANDED}
-        rest = product({b: n for b, n in term.powers.items() if b not in sums}) * sp.exp(term.exponent)
-        return [tidy(c, self.facts) * f * rest for f, c in monomials(product(sums), self.x, self.inside).items()]
+        sums = {
+            b: n for b, n in term.powers.items() if b.is_Add and n.is_Integer and 0 < n <= HIGHEST_EXPANDED
+        }
+        rest = product({b: n for b, n in term.powers.items() if b not in sums}) * raised(
+            S.Exp1, term.exponent
+        )
+        return [
+            tidy(c, self.facts) * f * rest for f, c in monomials(product(sums), self.x, self.inside).items()
+        ]
 
 
 Rule = Callable[[Goal], Rewrite | None]

@@ -18,7 +18,18 @@ from symstat.core.ring import expanded, linear_in
 from symstat.core.signs import ZERO
 from symstat.core.special import Phi, betainc, gammainc
 
-CONTINUOUS = (sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.tanh, sp.asinh, sp.atan, sp.asin, sp.acos)
+CONTINUOUS: tuple[type, ...] = (
+    sp.exp,
+    sp.sin,
+    sp.cos,
+    sp.sinh,
+    sp.cosh,
+    sp.tanh,
+    sp.asinh,
+    sp.atan,
+    sp.asin,
+    sp.acos,
+)
 CONTINUOUS += (sp.Abs, sp.Max, sp.Min, sp.erf, sp.erfc, sp.erfi, Phi, gammainc, betainc, sp.lowergamma)
 DEEPEST = 12
 
@@ -91,7 +102,11 @@ class Approach:
             return refine(raised(*args), self.facts) if safe else None
         varying = [new for new, old in zip(args, expr.args, strict=True) if depends(old, self.x)]
         jumps = isinstance(expr, sp.floor | sp.ceiling | sp.Mod | sp.tan | sp.zeta | sp.atanh | sp.erfinv)
-        if isinstance(expr, CONTINUOUS) or (isinstance(expr, sp.Ei) and self.facts.nonzero(args[0])) or (not jumps and self.facts.positive(*varying)):
+        if (
+            isinstance(expr, CONTINUOUS)
+            or (isinstance(expr, sp.Ei) and self.facts.nonzero(args[0]))
+            or (not jumps and self.facts.positive(*varying))
+        ):
             value = refine(apply(expr.func, *args), self.facts)
             return None if value.has(*NOT_FINITE) else value
         return None
@@ -201,7 +216,11 @@ class Approach:
         if not self.facts.decide(total, ZERO):
             return replace(first, coefficient=total)
         with self._deeper():
-            return self.lead(expr - tied[0][0]) if len(tied) == 1 else self._cancelled(expr, [t for t, _ in tied], first)
+            return (
+                self.lead(expr - tied[0][0])
+                if len(tied) == 1
+                else self._cancelled(expr, [t for t, _ in tied], first)
+            )
 
     def _quotient(self, a: Lead, b: Lead) -> Lead:
         return self._product([Lead(S.One, a.power - b.power, a.logs - b.logs, a.rate - b.rate)])
@@ -215,7 +234,9 @@ class Approach:
             return self.lead(collected)
         parts = [tuple(sp.Mul(*side) for side in separate(sp.Mul.make_args(term), self.x)) for term in tied]
         if all(isinstance(function, sp.log) for _, function in parts):
-            joined = sp.log(sp.Mul(*(function.args[0] ** weight for weight, function in parts)), evaluate=False)
+            joined = sp.log(
+                sp.Mul(*(function.args[0] ** weight for weight, function in parts)), evaluate=False
+            )
             return self.lead(expr - sp.Add(*tied) + joined)
         scale = replace(scale, coefficient=S.One)
         shape = self.shape(scale)
@@ -235,13 +256,18 @@ class Approach:
             return self._product([slope, self._raised(rate, S.NegativeOne)])
         power = expanded(slope.power + 1)
         if self.facts.decide(power, ZERO):
-            return replace(slope, coefficient=slope.coefficient / (slope.logs + 1), power=power, logs=slope.logs + 1)
+            return replace(
+                slope, coefficient=slope.coefficient / (slope.logs + 1), power=power, logs=slope.logs + 1
+            )
         return replace(slope, coefficient=slope.coefficient / power, power=power)
 
     def _function(self, expr: Expr) -> Lead:
         if isinstance(expr, sp.sinh | sp.cosh) or (isinstance(expr, sp.tanh) and self.far):
             return self.lead(expr.rewrite(sp.exp, deep=False))
-        if isinstance(expr, sp.factorial | sp.binomial | sp.beta) and (gammas := in_gammas(expr, self.facts)) != expr:
+        if (
+            isinstance(expr, sp.factorial | sp.binomial | sp.beta)
+            and (gammas := in_gammas(expr, self.facts)) != expr
+        ):
             return self.lead(gammas)
         if isinstance(expr, sp.tan):
             return self.lead(sp.sin(*expr.args) / sp.cos(*expr.args))
@@ -260,7 +286,9 @@ class Approach:
         if (known := self._asymptotic(expr, argument, target)) is not None:
             return known
         value = tidy(apply(expr.func, *(target if arg == argument else arg for arg in expr.args)), self.facts)
-        if value.has(*NOT_FINITE, sp.AccumBounds) or isinstance(expr, sp.floor | sp.ceiling | sp.Mod | sp.sign):
+        if value.has(*NOT_FINITE, sp.AccumBounds) or isinstance(
+            expr, sp.floor | sp.ceiling | sp.Mod | sp.sign
+        ):
             raise Declined("a function of unknown growth")
         return self._vanishing(expr) if self.facts.decide(value, ZERO) else Lead(value)
 

@@ -97,25 +97,38 @@ def _peel(left: Expr, right: Expr, where: Interval) -> Stage:
     if (left.is_Add or left.is_Mul) and constant:
         moved = left.func(*constant)
         return left.func(*varying), right - moved if left.is_Add else right / moved, Message("rearrange")
-    exponents = [factor.as_base_exp()[1] for factor in varying]
-    if left.is_Mul and all(n.is_Rational for n in exponents) and (degree := sp.ilcm(1, *(n.q for n in exponents))) > 1:
-        if len(where.inside.signs(left)) == 1 and not left.has(sp.exp):
-            return left**degree, right**degree, Message("rearrange")
+    if (degree := _clearing_power(left, where)) > 1:
+        return left**degree, right**degree, Message("rearrange")
     if len(varying) != 1:
         return _as_polynomial(left, right, where) or _as_lambert(left, right, where)
     (inner,) = varying
     if left.is_Pow and inner == left.exp:
         return inner, sp.log(right) / sp.log(left.base), Message("take logarithms")
     if left.is_Pow:
-        return inner, _root(inner, left.exp, right, where), Message("rearrange" if left.exp == -1 else "take the root")
+        return (
+            inner,
+            _root(inner, left.exp, right, where),
+            Message("rearrange" if left.exp == -1 else "take the root"),
+        )
     if isinstance(left, sp.sin | sp.cos | sp.tan):
         return inner, _angle(left, right, where), Message("invert")
     if isinstance(left, sp.Abs | sp.cosh):
-        return inner, where.sign(inner) * (right if left.func is sp.Abs else sp.acosh(right)), Message("invert")
+        return (
+            inner,
+            where.sign(inner) * (right if left.func is sp.Abs else sp.acosh(right)),
+            Message("invert"),
+        )
     if left.func not in INVERSES or inner != left.args[-1] or not where.facts.positive(*constant):
         raise Declined("a function with no known inverse")
     key = {sp.exp: "take logarithms", sp.log: "exponentiate"}.get(left.func, "invert")
     return inner, INVERSES[left.func](*constant, right), Message(key)
+
+
+def _clearing_power(product: Expr, where: Interval) -> int:
+    """The power that clears the roots from a product of one sign."""
+    exponents = [factor.as_base_exp()[1] for factor in product.args] if product.is_Mul else []
+    degree = math.lcm(*(n.q for n in exponents)) if all(n.is_Rational for n in exponents) else 1
+    return degree if degree > 1 and len(where.inside.signs(product)) == 1 else 1
 
 
 def _root(base: Expr, n: Expr, power: Expr, where: Interval) -> Expr:
@@ -186,16 +199,24 @@ def _as_lambert(left: Expr, right: Expr, where: Interval) -> Stage:
     if left.has(sp.log(where.x)) and where.facts.nonnegative(where.lo):
         low = -S.Infinity if where.lo == 0 else sp.log(where.lo)
         logarithm = replace(where, lo=low, hi=sp.log(where.hi))
-        inner, value, message = _as_lambert(at(left, where.x, sp.exp(where.x), logarithm.inside), right, logarithm)
+        inner, value, message = _as_lambert(
+            at(left, where.x, sp.exp(where.x), logarithm.inside), right, logarithm
+        )
         return substitute(inner, {where.x: sp.log(where.x)}), value, message
     x, terms = where.x, monomials(left, where.x, where.inside)
-    growing = next((key for key in terms if isinstance(key, sp.exp)), None) or sp.exp(powers_of(left, where.inside).get(S.Exp1, 0))
+    growing = next((key for key in terms if isinstance(key, sp.exp)), None) or sp.exp(
+        powers_of(left, where.inside).get(S.Exp1, 0)
+    )
     line = linear_in(growing.args[0], x) if isinstance(growing, sp.exp) else None
     if line and line[0] == 0:
         c, a, right = line[1], terms.get(growing, S.Zero), right - terms.get(S.One, S.Zero)
-        if set(terms) <= {S.One, growing, x * growing} and where.facts.nonzero(b := terms.get(x * growing, S.Zero)):
+        if set(terms) <= {S.One, growing, x * growing} and where.facts.nonzero(
+            b := terms.get(x * growing, S.Zero)
+        ):
             w = c * x + c * a / b
-            branch = 0 if where.inside.nonnegative(w + 1) else -1 if where.inside.nonnegative(-w - 1) else None
+            branch = (
+                0 if where.inside.nonnegative(w + 1) else -1 if where.inside.nonnegative(-w - 1) else None
+            )
             if branch is not None:
                 return w, sp.LambertW(c * right * sp.exp(c * a / b) / b, branch), Message("Lambert")
         elif set(terms) - {S.One} == {x, growing} and where.facts.positive(a * c / (b := terms[x])):

@@ -23,7 +23,7 @@ def refine(expr: Basic, facts: Facts) -> Basic:
     expr = rebuild(expr, [refine(arg, facts) for arg in expr.args])
     if expr.is_Add or expr.is_Mul or not expr.args:
         return expr
-    simpler = _power(*expr.args, facts) if expr.is_Pow else _function(expr, facts)
+    simpler = _power(expr.base, expr.exp, facts) if expr.is_Pow else _function(expr, facts)
     return expr if simpler is None else refine(simpler, facts)
 
 

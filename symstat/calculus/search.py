@@ -75,7 +75,11 @@ class _Search:
         rest = []
         for node in pending(rewrite.after):
             inner = replace(goal, node=node)
-            plan = self._follow(inner, rewrite.then, budget, path) if rewrite.then else self.solve(inner, budget, path)
+            plan = (
+                self._follow(inner, rewrite.then, budget, path)
+                if rewrite.then
+                else self.solve(inner, budget, path)
+            )
             if plan is None:
                 return None
             rest.append(plan)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import sympy as sp
 from sympy import Basic, Expr, S
 
+from symstat.calculus.canonical import variants
 from symstat.calculus.factors import (
     Powers,
     merged,
@@ -15,13 +16,12 @@ from symstat.calculus.factors import (
     ring_of,
     scaled,
 )
-from symstat.calculus.canonical import variants
 from symstat.calculus.gammas import recomposed, risky_gammas
 from symstat.calculus.refine import OPAQUE, refine
 from symstat.core.build import NOT_FINITE, piecewise, raised, rebuild, substitute
 from symstat.core.facts import Facts
 from symstat.core.memo import memo
-from symstat.core.ring import Polynomial, Ring, expanded, is_arithmetic, leaves, to_rational
+from symstat.core.ring import Polynomial, Ring, is_arithmetic, leaves, to_rational
 
 MOST_TERMS = 400
 LEANING = 0.3
@@ -72,7 +72,9 @@ def tidy(expr: Basic, facts: Facts, leaning: float = LEANING) -> Basic:
 @memo
 def _with_tidy_arguments(expr: Expr, facts: Facts) -> Expr:
     if is_arithmetic(expr):
-        return substitute(expr, {leaf: _with_tidy_arguments(leaf, facts) for leaf in leaves(expr) if leaf.args})
+        return substitute(
+            expr, {leaf: _with_tidy_arguments(leaf, facts) for leaf in leaves(expr) if leaf.args}
+        )
     if isinstance(expr, OPAQUE):
         return expr
     return refine(rebuild(expr, [tidy(arg, facts, 0) for arg in expr.args]), facts)
@@ -85,7 +87,10 @@ def _cancelled(expr: Expr, facts: Facts) -> Expr:
         terms = [term.as_powers_dict() for term in sp.Add.make_args(base)] if base.is_Add else [{}]
         shared = [s**k for s, k in terms[0].items() if s.is_Symbol and all(t.get(s) == k for t in terms)]
         common = sp.Mul(*(power for power in shared if facts.positive(power)))
-        factors += [refine(common**n, facts), sp.Add(*(term / common for term in sp.Add.make_args(base))) ** n]
+        factors += [
+            refine(common**n, facts),
+            sp.Add(*(term / common for term in sp.Add.make_args(base))) ** n,
+        ]
     return sp.Mul(*factors)
 
 
@@ -117,7 +122,9 @@ def _multiplied_out(powers: Powers, facts: Facts) -> Iterator[Expr]:
             ring = ring_of(product(sums), facts)
             top, bottom = ring.fraction(product(sums))
             if len(top) <= sum(len(base.args) for base in sums):
-                powers = merged(powers.items(), scaled(sums, -n), [(ring.expression(top) / ring.expression(bottom), n)])
+                powers = merged(
+                    powers.items(), scaled(sums, -n), [(ring.expression(top) / ring.expression(bottom), n)]
+                )
                 yield assemble(powers, facts)
 
 
@@ -176,7 +183,13 @@ def _without_leading_minus(powers: Powers, facts: Facts) -> Powers:
             powers = merged(powers.items(), [(base, -n), (-base, n), (S.NegativeOne, n)])
     if sum(base.is_Rational and base.p < 0 and n.is_odd for base, n in powers.items() if n.is_Integer) % 2:
         for base, n in powers.items():
-            if base.is_Add and n.is_Integer and n.is_odd and size(-base) <= size(base) and -1 in facts.signs(base):
+            if (
+                base.is_Add
+                and n.is_Integer
+                and n.is_odd
+                and size(-base) <= size(base)
+                and -1 in facts.signs(base)
+            ):
                 return merged(powers.items(), [(base, -n), (-base, n), (S.NegativeOne, S.One)])
     return powers
 
@@ -188,7 +201,7 @@ def assemble(powers: Powers, facts: Facts) -> Expr:
     for base, exponent in _without_leading_minus(recomposed(powers, facts), facts).items():
         shown = _collected(base, facts) if base.is_Add else base
         if base is S.Exp1:
-            factors.append(sp.exp(tidy(exponent, facts, 0)))
+            factors.append(raised(base, tidy(exponent, facts, 0)))
         elif exponent.is_Integer or (exponent.is_Rational and base.is_number) or not facts.nonnegative(base):
             factors.append(raised(shown, tidy(exponent, facts, 0)))
         elif base.is_Rational:

@@ -49,7 +49,9 @@ def _of_factor(factor: Expr, where: Interval, depth: int) -> Iterator[Expr]:
             terms.pop()
         if len(terms) == 2:
             yield -terms[0] / terms[1]
-        elif len(terms) == 3 and facts.decide(discriminant := terms[1] ** 2 - 4 * terms[0] * terms[2], NONNEGATIVE):
+        elif len(terms) == 3 and facts.decide(
+            discriminant := terms[1] ** 2 - 4 * terms[0] * terms[2], NONNEGATIVE
+        ):
             root = sp.sqrt(tidy(discriminant, facts))
             yield from ((way * root - terms[1]) / (2 * terms[2]) for way in (-1, 1))
     elif isinstance(factor, sp.Abs):
@@ -68,7 +70,9 @@ def _between_turns(factor: Expr, where: Interval, depth: int) -> Iterator[Expr]:
     breaks = [zero for part in singular_parts(factor, where) for zero in zeros(part, where, depth + 1)]
     turns = zeros(slope, where, depth + 1) if where.inside.signs(slope) >= NONZERO else []
     for piece in cut(where, breaks + turns):
-        low, high = (where.facts.sign(end) for end in end_limits(factor, piece.x, piece.lo, piece.hi, piece.facts))
+        low, high = (
+            where.facts.sign(end) for end in end_limits(factor, piece.x, piece.lo, piece.hi, piece.facts)
+        )
         if low * high < 0:
             yield inverse(factor, sp.S.Zero, piece)
         if piece.hi != where.hi and (breaks or high == 0):
@@ -78,7 +82,9 @@ def _between_turns(factor: Expr, where: Interval, depth: int) -> Iterator[Expr]:
 def _of_wave(wave: Expr, where: Interval) -> Iterator[Expr]:
     angle = wave.args[0]
     start, step = sp.pi / 2 if wave.func is sp.cos else 0, sp.pi / 2 if wave.func is sp.tan else sp.pi
-    reach = next((n for n in (2, MOST_TURNS) if where.inside.nonnegative(n * step - angle, n * step + angle)), None)
+    reach = next(
+        (n for n in (2, MOST_TURNS) if where.inside.nonnegative(n * step - angle, n * step + angle)), None
+    )
     if reach is None:
         raise Declined("a wave with too many zeros")
     yield from (inverse(angle, start + n * step, where) for n in range(-reach, reach + 1))

@@ -37,12 +37,16 @@ def _finite(value: Expr) -> Basic:
 
 class Definitions:
     def __init__(self, laws: Mapping[RandomVariable, Law], functions: Mapping[RandomVariable, Basic]) -> None:
-        self.laws = {variable: law.substituted({law.x: _hidden(variable.name)}) for variable, law in laws.items()}
+        self.laws = {
+            variable: law.substituted({law.x: _hidden(variable.name)}) for variable, law in laws.items()
+        }
         self.functions = functions
 
     def of(self, expr: Basic) -> Basic:
         """With each quantity replaced by its definition."""
-        return substitute(expr, {quantity: self._quantity(quantity) for quantity in outermost(expr, Quantity)})
+        return substitute(
+            expr, {quantity: self._quantity(quantity) for quantity in outermost(expr, Quantity)}
+        )
 
     def _quantity(self, quantity: Quantity) -> Basic:
         base, order = quantity.subject.as_base_exp() if quantity.name == "E" else (S.One, S.One)
@@ -69,7 +73,9 @@ class _Variable:
         return weight
 
     def mean(self, weight: Expr) -> Expr:
-        order = sorted(random_variables(sp.Tuple(self.subject, self.given)), key=lambda variable: variable.name)
+        order = sorted(
+            random_variables(sp.Tuple(self.subject, self.given)), key=lambda variable: variable.name
+        )
         if self.given is sp.true:
             return self._integral(weight, order)
         return _over(*(self._integral(only_if(self.given, value), order) for value in (weight, S.One)))
@@ -137,8 +143,15 @@ class _Variable:
         for parts in sp.utilities.iterables.partitions(int(order)):
             if 1 not in parts:
                 blocks = sum(parts.values())
-                ways = sp.factorial(order) / sp.Mul(*(sp.factorial(n) ** m * sp.factorial(m) for n, m in parts.items()))
-                terms.append((-1) ** (blocks - 1) * sp.factorial(blocks - 1) * ways * sp.Mul(*(self.central(n) ** m for n, m in parts.items())))
+                ways = sp.factorial(order) / sp.Mul(
+                    *(sp.factorial(n) ** m * sp.factorial(m) for n, m in parts.items())
+                )
+                terms.append(
+                    (-1) ** (blocks - 1)
+                    * sp.factorial(blocks - 1)
+                    * ways
+                    * sp.Mul(*(self.central(n) ** m for n, m in parts.items()))
+                )
         return sp.Add(*terms)
 
     def pdf(self, x: Expr) -> Expr:
@@ -159,7 +172,11 @@ class _Variable:
 
     def quantile(self, u: Expr) -> Expr:
         point, law = _hidden("q"), self.law
-        if law.discrete and self.subject in self.laws and not any(isinstance(part, Atom) for part in law.parts):
+        if (
+            law.discrete
+            and self.subject in self.laws
+            and not any(isinstance(part, Atom) for part in law.parts)
+        ):
             return LeastInteger.over(relation(sp.Ge, self.cdf(point), u), point, -oo, oo)
         return Root.over(relation(sp.Eq, self.cdf(point), u), point, -oo, oo)
 
@@ -172,7 +189,10 @@ class _Variable:
             raise Unevaluable("the mode of a function of a variable")
         if all(isinstance(part, Atom) for part in law.parts):
             return ArgMax.over(self.density(point), point, sp.Tuple(*(part.lo for part in law.parts)), S.Zero)
-        lo, hi = (ends[0] if len(ends) == 1 else kind(*ends, evaluate=False) for kind, ends in ((sp.Min, [p.lo for p in law.parts]), (sp.Max, [p.hi for p in law.parts])))
+        lo, hi = (
+            ends[0] if len(ends) == 1 else kind(*ends, evaluate=False)
+            for kind, ends in ((sp.Min, [p.lo for p in law.parts]), (sp.Max, [p.hi for p in law.parts]))
+        )
         return (ArgMax if law.continuous else IntegerArgMax).over(self.density(point), point, lo, hi)
 
     def mgf(self, t: Expr) -> Expr:

@@ -39,20 +39,32 @@ class _Checker:
     def __init__(self, trace: Trace) -> None:
         self.trace, self.definitions = trace, Definitions(trace.laws, trace.definitions)
         formulas = [side for step in all_steps(trace.steps) for side in (step.before, step.after)]
-        formulas += [law.expectation(sp.S.One) for law in trace.laws.values()] + list(trace.definitions.values())
-        self.symbols = {s for formula in formulas for s in symbols_in(formula) if not isinstance(s, RandomVariable)}
+        formulas += [law.expectation(sp.S.One) for law in trace.laws.values()] + list(
+            trace.definitions.values()
+        )
+        self.symbols = {
+            s for formula in formulas for s in symbols_in(formula) if not isinstance(s, RandomVariable)
+        }
         self.points = cache(self._points)
 
     def _points(self, conditions: tuple[Basic, ...]) -> list[Point]:
-        return list(islice(points((*self.trace.assumptions, *conditions), self.symbols), POINTS + SPARE_POINTS))
+        return list(
+            islice(points((*self.trace.assumptions, *conditions), self.symbols), POINTS + SPARE_POINTS)
+        )
 
     def judge(self, step: Step) -> tuple[Verdict, str]:
         try:
             sides = [self.definitions.of(side) for side in (step.before, step.after)]
         except Unevaluable as reason:
             return Verdict.UNCHECKED, str(reason)
-        regions = [found for branch in _branches(step.after) if (found := self.points(step.conditions + branch))]
-        verdict, grounds, count = Verdict.HELD if regions else Verdict.UNCHECKED, "no point meets its conditions", 0
+        regions = [
+            found for branch in _branches(step.after) if (found := self.points(step.conditions + branch))
+        ]
+        verdict, grounds, count = (
+            Verdict.HELD if regions else Verdict.UNCHECKED,
+            "no point meets its conditions",
+            0,
+        )
         for region in regions:
             agreed = 0
             for point in region:
@@ -60,14 +72,20 @@ class _Checker:
                     left, right = (evaluate(side, point) for side in sides)
                     if not agree(left, right):
                         where = ", ".join(f"{name} = {value}" for name, value in sorted(point.items()))
-                        return Verdict.FAILED, f"the sides are {_shown(left)} and {_shown(right)}{' at ' * bool(where)}{where}"
+                        return (
+                            Verdict.FAILED,
+                            f"the sides are {_shown(left)} and {_shown(right)}{' at ' * bool(where)}{where}",
+                        )
                     agreed += 1
                 except Unevaluable as reason:
                     grounds = str(reason)
                 if agreed == (POINTS if len(regions) == 1 else POINTS // 2):
                     break
             verdict, count = verdict if agreed else Verdict.UNCHECKED, count + agreed
-        return verdict, f"the sides agree at {count} point{'s' * (count > 1)}" if verdict is Verdict.HELD else grounds
+        return (
+            verdict,
+            f"the sides agree at {count} point{'s' * (count > 1)}" if verdict is Verdict.HELD else grounds,
+        )
 
 
 def _branches(formula: Basic) -> Iterator[tuple[Basic, ...]]:
@@ -88,7 +106,9 @@ def agree(left: Value, right: Value) -> bool:
     gap, scale = ball(left - right), size(left).max(size(right))
     if size(gap) > 16 * gap.rad() + scale * TOLERANCE / 100:
         return False
-    if gap.rad() <= scale * TOLERANCE or (gap.rad() <= TOLERANCE / 100 and ball(left).contains(0) and ball(right).contains(0)):
+    if gap.rad() <= scale * TOLERANCE or (
+        gap.rad() <= TOLERANCE / 100 and ball(left).contains(0) and ball(right).contains(0)
+    ):
         return True
     raise Unevaluable("the values are not accurate enough to compare")
 

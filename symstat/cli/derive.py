@@ -21,11 +21,24 @@ STEP_FAILED = 1
 @click.command()
 @click.argument("model")
 @click.argument("questions", nargs=-1)
-@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help=f"Write to a file: {', '.join(FORMATS)}.")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help=f"Write to a file: {', '.join(FORMATS)}.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.option("--check/--no-check", default=True, show_default=True, help="Check each step numerically.")
-@click.option("--timeout", type=click.FloatRange(0, min_open=True), default=30.0, show_default=True, help="Seconds for each question.")
-def derive(model: str, questions: tuple[str, ...], output: Path | None, as_json: bool, check: bool, timeout: float) -> int:
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, min_open=True),
+    default=30.0,
+    show_default=True,
+    help="Seconds for each question.",
+)
+def derive(
+    model: str, questions: tuple[str, ...], output: Path | None, as_json: bool, check: bool, timeout: float
+) -> int:
     """Derive the QUESTIONS from the MODEL, or with none the whole fact sheet.
 
     \b
@@ -35,20 +48,28 @@ def derive(model: str, questions: tuple[str, ...], output: Path | None, as_json:
     if output and output.suffix.lower() not in FORMATS:
         raise SymstatError(f"cannot tell the format of {output}: use one of {', '.join(FORMATS)}")
     worker.warm_up()
-    from symstat.derivation import Derivation  # SymPy loads here while the worker loads it too
-    from symstat.sheet import Entry, Sheet, entry, questions_of
+    with worker.quick_imports():  # SymPy loads here while the worker loads it too
+        from symstat.derivation import Derivation
+        from symstat.sheet import Entry, Sheet, entry, questions_of
 
     if questions:
         asked = with_progress(questions, "Deriving")
-        entries = [Entry(q, q, Derivation(*worker.stream("derive", q, model, timeout=timeout))) for q in asked]
+        entries = [
+            Entry(q, q, Derivation(*worker.stream("derive", q, model, timeout=timeout))) for q in asked
+        ]
     else:
-        entries = [entry(*item, model, timeout) for item in with_progress(questions_of(model, timeout), "Deriving")]
+        entries = [
+            entry(*item, model, timeout) for item in with_progress(questions_of(model, timeout), "Deriving")
+        ]
     derivations = [item.derivation for item in entries if item.derivation]
     reports = [d.check(timeout) for d in with_progress(derivations, "Checking")] if check else []
     document: Renderable = derivations[0] if len(questions) == 1 else Sheet(tuple(entries))
     if not all(reports):
         failures = "\n".join(repr(report) for report in reports if not report)
-        click.echo(f"symstat: a step failed its check, so no result is given. Please report this.\n{failures}", err=True)
+        click.echo(
+            f"symstat: a step failed its check, so no result is given. Please report this.\n{failures}",
+            err=True,
+        )
         return STEP_FAILED
     if output:
         write_whole(output, _rendered(document, output.suffix.lower(), reports))
@@ -56,19 +77,29 @@ def derive(model: str, questions: tuple[str, ...], output: Path | None, as_json:
         click.echo(_rendered(document, ".json" if as_json else ".txt", reports), nl=False)
     if not as_json:
         click.echo("\n".join([*_results(derivations, output), *_summary(reports)]), err=True)
-    if questions and (unsolved := [item.question for item in entries if item.derivation and not item.derivation.solved]):
+    if questions and (
+        unsolved := [item.question for item in entries if item.derivation and not item.derivation.solved]
+    ):
         raise NoClosedForm(f"no closed form was found for {', '.join(unsolved)}")
     return 0
 
 
 def _rendered(document: "Renderable", suffix: str, reports: list["Report"]) -> str:
     if suffix == ".json":
-        return json.dumps({**document.data(), **({"check": _counts(reports)} if reports else {})}, indent=2) + "\n"
-    return document.latex() if suffix == ".tex" else document.markdown() if suffix == ".md" else f"{document}\n"
+        return (
+            json.dumps({**document.data(), **({"check": _counts(reports)} if reports else {})}, indent=2)
+            + "\n"
+        )
+    return (
+        document.latex() if suffix == ".tex" else document.markdown() if suffix == ".md" else f"{document}\n"
+    )
 
 
 def _counts(reports: list["Report"]) -> dict[str, Any]:
-    return {verdict: sum(len(getattr(report, verdict)) for report in reports) for verdict in ("held", "failed", "unchecked")}
+    return {
+        verdict: sum(len(getattr(report, verdict)) for report in reports)
+        for verdict in ("held", "failed", "unchecked")
+    }
 
 
 def _results(derivations: list["Derivation"], output: Path | None) -> list[str]:
@@ -77,4 +108,8 @@ def _results(derivations: list["Derivation"], output: Path | None) -> list[str]:
 
 
 def _summary(reports: list["Report"]) -> list[str]:
-    return ["Checked numerically: {held} steps held, {unchecked} unchecked.".format(**_counts(reports))] if reports else []
+    return (
+        ["Checked numerically: {held} steps held, {unchecked} unchecked.".format(**_counts(reports))]
+        if reports
+        else []
+    )

@@ -1,7 +1,7 @@
 """A derivation's result as a broadcasting NumPy function.
 
-Where NumPy and SciPy have no reliable value, because a function is missing, a factor overflows, terms cancel or an
-integral is left, that entry is evaluated in ball arithmetic instead.
+Where NumPy and SciPy have no reliable value, because a function is missing, a factor overflows, terms
+cancel or an integral is left, that entry is evaluated in ball arithmetic instead.
 """
 
 import keyword
@@ -78,8 +78,17 @@ class Compiled:
         self.formula = Definitions(trace.laws, trace.definitions).of(trace.result)
         self.assumptions = trace.assumptions
         self.needed = sorted(symbol.name for symbol in symbols_in(self.formula))
-        mentioned = (trace.question, *trace.assumptions, *(law.expectation(sp.S.One) for law in trace.laws.values()))
-        names = {s.name for expr in (self.formula, *mentioned) for s in symbols_in(expr) if not isinstance(s, RandomVariable)}
+        mentioned = (
+            trace.question,
+            *trace.assumptions,
+            *(law.expectation(sp.S.One) for law in trace.laws.values()),
+        )
+        names = {
+            s.name
+            for expr in (self.formula, *mentioned)
+            for s in symbols_in(expr)
+            if not isinstance(s, RandomVariable)
+        }
         self.keywords = {name + "_" * keyword.iskeyword(name): name for name in sorted(names)}
 
     def __repr__(self) -> str:
@@ -87,13 +96,18 @@ class Compiled:
 
     def __call__(self, /, *unnamed: ArrayLike, **values: ArrayLike) -> Any:
         if unnamed:
-            raise DataError(f"give each value by keyword: {', '.join(f'{word}=...' for word in self.keywords)}")
+            raise DataError(
+                f"give each value by keyword: {', '.join(f'{word}=...' for word in self.keywords)}"
+            )
         arrays = self._arrays(values)
         try:
             shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))
         except ValueError as error:
             raise DataError(f"the arguments do not broadcast: {error}") from None
-        columns = {name: a.reshape(()) if a.size == 1 else np.broadcast_to(a, shape).ravel() for name, a in arrays.items()}
+        columns = {
+            name: a.reshape(()) if a.size == 1 else np.broadcast_to(a, shape).ravel()
+            for name, a in arrays.items()
+        }
         count = int(np.prod(shape))
         with np.errstate(all="ignore"):
             self._check(columns, count)
@@ -105,14 +119,18 @@ class Compiled:
         arrays = {}
         for word, value in values.items():
             if (name := self.keywords.get(word, word)) not in self.keywords.values():
-                raise DataError(f"{word} is not a symbol of this derivation; it has {', '.join(self.keywords) or 'none'}")
+                raise DataError(
+                    f"{word} is not a symbol of this derivation; it has {', '.join(self.keywords) or 'none'}"
+                )
             try:
                 if value is None or isinstance(value, str) or np.iscomplexobj(value):
                     raise TypeError
                 arrays[name] = np.asarray(value, dtype=float)
             except (TypeError, ValueError, OverflowError):
                 raise DataError(f"{word} must be a real number or an array of them") from None
-        if absent := [word for word, name in self.keywords.items() if name in self.needed and name not in arrays]:
+        if absent := [
+            word for word, name in self.keywords.items() if name in self.needed and name not in arrays
+        ]:
             raise DataError(f"give a value for {', '.join(absent)}")
         return arrays
 
@@ -122,7 +140,9 @@ class Compiled:
             if set(names) <= set(columns):
                 given = reduce(operator.and_, (~np.isnan(columns[name]) for name in names), np.True_)
                 if (broken := np.broadcast_to(given & ~_floats(condition, columns), count)).any():
-                    at = ", ".join(f"{name} = {np.broadcast_to(columns[name], count)[broken][0]:g}" for name in names)
+                    at = ", ".join(
+                        f"{name} = {np.broadcast_to(columns[name], count)[broken][0]:g}" for name in names
+                    )
                     raise ModelError(f"this derivation assumes {text(condition)}, which fails at {at}")
 
 
@@ -132,7 +152,9 @@ def _rows(columns: Columns, chosen: Any) -> Columns:
 
 def _values(expr: Basic, columns: Columns, count: int) -> Array:
     """Each case of a formula is evaluated only where it applies."""
-    result = np.full(count, np.nan, dtype=complex if expr.has(sp.I) and not isinstance(expr, sp.Abs) else float)
+    result = np.full(
+        count, np.nan, dtype=complex if expr.has(sp.I) and not isinstance(expr, sp.Abs) else float
+    )
     if isinstance(expr, sp.Piecewise) and not any(case.has(sp.Integral, sp.Sum) for _, case in expr.args):
         undecided = np.ones(count, bool)
         for value, case in expr.args:
@@ -175,7 +197,9 @@ def _floats(expr: Basic, columns: Columns, jolt: float = 0.0) -> Any:
     except TypeError:  # no version for complex arguments
         return np.float64("nan")
     # A factor that overflowed must not pass for 0 in a quotient.
-    return np.where(np.isinf(value), np.nan, value) if name in OVERFLOWING and np.isinf(value).any() else value
+    return (
+        np.where(np.isinf(value), np.nan, value) if name in OVERFLOWING and np.isinf(value).any() else value
+    )
 
 
 def _precise(expr: Basic, point: Columns) -> complex:
@@ -183,7 +207,13 @@ def _precise(expr: Basic, point: Columns) -> complex:
         return np.nan
     at = ", ".join(f"{name} = {value:g}" for name, value in point.items())
     try:
-        value = evaluate(expr, {name: exact(float(np.clip(value, -1e300, 1e300) if np.isinf(value) else value)) for name, value in point.items()})
+        value = evaluate(
+            expr,
+            {
+                name: exact(float(np.clip(value, -1e300, 1e300) if np.isinf(value) else value))
+                for name, value in point.items()
+            },
+        )
         if isinstance(value, tuple):
             if len(value) != 1:
                 raise ModelError(f"the result is a set of points{' at ' * bool(at)}{at}, not one number")
@@ -194,4 +224,8 @@ def _precise(expr: Basic, point: Columns) -> complex:
             raise Unevaluable("the value is not accurate enough")
     except Unevaluable as reason:
         raise SymstatError(f"no reliable value{' at ' * bool(at)}{at}: {reason}") from None
-    return complex(ball(value).mid()) if expr.has(sp.I) and not isinstance(expr, sp.Abs) else float(ball(value).real.mid())
+    return (
+        complex(ball(value).mid())
+        if expr.has(sp.I) and not isinstance(expr, sp.Abs)
+        else float(ball(value).real.mid())
+    )

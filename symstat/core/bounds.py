@@ -54,7 +54,7 @@ def bounds(leaf: Expr, signs: SignsOf) -> Iterator[Fact]:
         if kind in (gammainc, betaincinv) or (kind is betainc and signs(1 - args[2]) == POSITIVE):
             yield Fact(1 - leaf, POSITIVE)
     elif kind in (sp.Pow, sp.exp, HeldPower):
-        yield from _power(leaf, *(args if kind is not sp.exp else (S.Exp1, args[0])), signs=signs)
+        yield from _power(leaf, S.Exp1 if kind is sp.exp else args[0], args[-1], signs)
     elif kind in (sp.sin, sp.cos):
         yield from _wave(leaf, args[0] + (sp.pi / 2 if kind is sp.cos else 0), signs)
     else:

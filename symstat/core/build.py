@@ -55,10 +55,16 @@ def separate(parts: Iterable[Expr], variable: Basic) -> tuple[list[Expr], list[E
 
 def raised(base: Expr, exponent: Expr) -> Expr:
     """A power, held unevaluated if its digits would fill a line."""
+    if base is S.Exp1:
+        return apply(sp.exp, exponent)
     if base.is_Rational and exponent.is_Rational and abs(exponent) > 1:
         bits = max(abs(base.p), base.q).bit_length() - 1
         if bits * abs(exponent) > LONGEST_BITS and abs(exponent) > 8:
-            return HeldPower(base, exponent) if base > 0 else S.NegativeOne**exponent * HeldPower(-base, exponent)
+            return (
+                HeldPower(base, exponent)
+                if base > 0
+                else S.NegativeOne**exponent * HeldPower(-base, exponent)
+            )
     return base**exponent
 
 
@@ -113,6 +119,8 @@ def rebuild(node: Basic, args: Sequence[Basic]) -> Basic:
 def apply(kind: type, *args: Basic) -> Basic:
     if kind in (sp.gamma, sp.factorial, sp.beta, sp.harmonic, sp.lowergamma, sp.uppergamma, sp.polygamma):
         held = any(arg.is_Rational and abs(arg) > LARGEST_FACTORIAL for arg in args)
+    elif kind is sp.exp:
+        held = bool(symbols_in(args[0])) and not args[0].has(sp.log, sp.I, *NOT_FINITE)
     elif kind is sp.binomial:
         held = all(size.is_Rational and size > LARGEST_FACTORIAL for size in (args[1], args[0] - args[1]))
     else:
@@ -132,5 +140,7 @@ def substitute(expr: Basic, values: Mapping[Basic, Basic]) -> Basic:
     elif isinstance(expr, Binder) and expr.span[0] in values:
         variable, lo, hi = expr.span
         others = {old: new for old, new in values.items() if old != variable}
-        return expr.over(substitute(expr.body, others), variable, substitute(lo, values), substitute(hi, values))
+        return expr.over(
+            substitute(expr.body, others), variable, substitute(lo, values), substitute(hi, values)
+        )
     return rebuild(expr, [substitute(arg, values) for arg in expr.args])

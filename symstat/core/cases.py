@@ -3,14 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 import sympy as sp
 from sympy import Basic, Expr
 
 from symstat.core.build import piecewise
 from symstat.core.errors import Declined, ModelError
-from symstat.core.facts import Facts, Split, whole_of
+from symstat.core.facts import Facts, Split
+from symstat.core.integers import whole_of
 from symstat.core.signs import ANY, NONZERO, ZERO, Fact
 
 T = TypeVar("T")
@@ -38,8 +39,12 @@ def by_cases(work: Callable[[Facts], T], facts: Facts) -> list[Case[T]]:
             done.append(Case(local, path, work(local)))
         except Split as split:
             possible = local.signs(split.fact.expr) if whole_of(split.fact) is None else ANY
-            sides = [Fact(expr, signs & possible or signs) for expr, signs in (split.fact, split.fact.negated())]
-            sides.sort(key=lambda fact: local.condition(fact).func in (sp.Lt, sp.Le, sp.Ne))  # lower values first
+            sides = [
+                Fact(expr, signs & possible or signs) for expr, signs in (split.fact, split.fact.negated())
+            ]
+            sides.sort(
+                key=lambda fact: local.condition(fact).func in (sp.Lt, sp.Le, sp.Ne)
+            )  # lower values first
             pending += [(local.add(fact), (*path, fact)) for fact in sides]
     return done
 
@@ -61,7 +66,7 @@ def where_meaningful(work: Callable[[Facts], T], facts: Facts) -> tuple[Basic, l
     return region(done, failed, facts) if failed else sp.true, done
 
 
-def region(inside: Sequence[Case[T]], outside: Sequence[Case[T]], facts: Facts) -> Basic:
+def region(inside: Sequence[Case[T]], outside: Sequence[Case[Any]], facts: Facts) -> Basic:
     """A short condition that holds in some cases and fails in others."""
     if (shared := _separating(inside, outside, facts)) is not None:
         return shared
@@ -88,7 +93,7 @@ def _separating(inside: Sequence[Case[T]], outside: Sequence[Case[T]], facts: Fa
 
     if not separates(shared):
         return None
-    for fact in sorted(reversed(shared), key=lambda fact: -len(fact.signs)):
+    for fact in sorted(shared, key=lambda fact: len(fact.signs))[::-1]:  # the weakest and latest first
         if separates(fewer := [other for other in shared if other != fact]):
             shared = fewer
     for fact in shared[:] if len(shared) > 1 else ():
@@ -106,7 +111,9 @@ def join(cases: Sequence[Case[Expr]], facts: Facts, agrees: Callable[[Expr, Case
     """One formula for all the cases. `agrees` tells whether a formula also gives another case's value."""
     groups: dict[Expr, list[Case[Expr]]] = {}
     for case in sorted(cases, key=lambda case: len(case.facts.values)):
-        home = case.value if case.value in groups else next((v for v in groups if agrees(v, case)), case.value)
+        home = (
+            case.value if case.value in groups else next((v for v in groups if agrees(v, case)), case.value)
+        )
         groups.setdefault(home, []).append(case)
     ranks = {sp.oo: 1, -sp.oo: 1, sp.nan: 2}
     order = sorted(groups, key=lambda value: (ranks.get(value, 0), cases.index(groups[value][0])))

@@ -17,12 +17,13 @@ from sympy.functions.elementary.piecewise import ExprCondPair
 from symstat.core.nodes import RandomVariable
 
 
-def _node(kind: type, *args: Basic) -> Basic:
+def _node(kind: Any, *args: Basic) -> Basic:
     if kind in (sp.Add, sp.Mul):
-        numbers, others = [a for a in args[:1] if a.is_Number], [a for a in args[1:]]
-        others += [] if numbers else args[:1]
+        # The order of the arguments depends on their symbols, and equality depends on the order.
+        start = int(args[0].is_Number)
+        others = list(args[start:])
         (_addsort if kind is sp.Add else _mulsort)(others)
-        return kind._from_args(numbers + others, True)
+        return kind._from_args([*args[:start], *others], True)
     if kind in (sp.Piecewise, ExprCondPair):
         return Basic.__new__(kind, *args)
     if issubclass(kind, sp.Pow | sp.Function | Relational | sp.Max | sp.Min) and kind is not sp.hyper:

@@ -19,15 +19,22 @@ from symstat.core.build import (
     symbols_in,
     unused,
     whole,
-    whole_subject,
 )
 from symstat.core.errors import Declined
+from symstat.core.integers import as_floor, floor_facts, tightened, whole_of
 from symstat.core.memo import memo
 from symstat.core.nodes import Binder
 from symstat.core.ring import expanded, factor_list, leaves, linear_in
 from symstat.core.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO, Fact, Signs
 
-RELATIONS = {sp.Gt: POSITIVE, sp.Ge: NONNEGATIVE, sp.Lt: NEGATIVE, sp.Le: NONPOSITIVE, sp.Eq: ZERO, sp.Ne: NONZERO}
+RELATIONS = {
+    sp.Gt: POSITIVE,
+    sp.Ge: NONNEGATIVE,
+    sp.Lt: NEGATIVE,
+    sp.Le: NONPOSITIVE,
+    sp.Eq: ZERO,
+    sp.Ne: NONZERO,
+}
 
 
 class Split(Exception):
@@ -89,45 +96,18 @@ class Facts:
         facts = replace(self, stated=(*self.stated, fact), parent=self)
         if (subject := whole_of(fact)) is not None and fact.signs <= NONPOSITIVE:
             facts = replace(facts, integers=self.integers | {subject})
-            return replace(facts, known=tuple(map(facts._tightened, self.known)))
-        expr, signs = self._tightened(self.simplest(Fact(self.reduce(fact.expr), fact.signs)))
+            return replace(facts, known=tuple(tightened(facts, old) for old in self.known))
+        expr, signs = tightened(self, self.simplest(Fact(self.reduce(fact.expr), fact.signs)))
         if signs & self.signs(expr) == ZERO and (solved := self._solve(expr)):
             return facts._fix(*solved)
         learnt = Fact(expr, signs & self.signs(expr) or signs)
-        return replace(facts, known=(*self.known, learnt, *self._floor_facts(learnt)))
+        return replace(facts, known=(*self.known, learnt, *floor_facts(self, learnt)))
 
     def knowing(self, theorem: Fact) -> "Facts":
         """With a consequence of the assumptions added, which is no new assumption."""
         if self.holds(theorem):
             return self
         return replace(self, known=(*self.known, self.simplest(theorem)))
-
-    def _tightened(self, fact: Fact) -> Fact:
-        """For an integer, above 0 is at least 1."""
-        expr, signs = fact
-        offset, rest = expr.as_coeff_Add()
-        if not self.integers or signs in (ZERO, NONZERO, ANY) or not offset.is_Rational:
-            return fact
-        scale, rest = rest.as_content_primitive()
-        if not self.integer(rest):
-            return fact
-        if -1 in signs:
-            rest, offset = -rest, -offset
-        return Fact(rest + (sp.floor(offset / scale) if 0 in signs else sp.ceiling(offset / scale) - 1), NONNEGATIVE)
-
-    def _floor_facts(self, fact: Fact) -> list[Fact]:
-        """A bound on x by an integer is also one on floor(x) and ceiling(x)."""
-        found = []
-        for x in symbols_in(fact.expr) - self.integers:
-            line = linear_in(fact.expr, x)
-            if line and line[1] in (1, -1) and not isinstance(x, sp.Dummy) and self.integer(line[0]):
-                edge, side = -line[0] * line[1], sg.times(fact.signs, self.signs(line[1]))
-                below, above = sp.floor(x, evaluate=False), sp.ceiling(x, evaluate=False)
-                if side <= NONNEGATIVE:
-                    found += [Fact(below - edge, NONNEGATIVE), Fact(above - edge - int(0 not in side), NONNEGATIVE)]
-                elif side <= NONPOSITIVE:
-                    found += [Fact(edge - above, NONNEGATIVE), Fact(edge - below - int(0 not in side), NONNEGATIVE)]
-        return found
 
     def _solve(self, zero: Expr) -> tuple[Expr, Expr] | None:
         for symbol in sorted(symbols_in(zero), key=lambda s: (s in self.integers, -self.age(s), s.name)):
@@ -140,7 +120,9 @@ class Facts:
         change = {symbol: value}
         values = (*((old, substitute(new, change)) for old, new in self.values), (symbol, value))
         known = (Fact(substitute(expr, change), signs) for expr, signs in self.known)
-        usable = tuple(fact for fact in known if symbols_in(fact.expr) and not fact.expr.has(S.ComplexInfinity, S.NaN))
+        usable = tuple(
+            fact for fact in known if symbols_in(fact.expr) and not fact.expr.has(S.ComplexInfinity, S.NaN)
+        )
         integers = frozenset(substitute(expr, change) for expr in self.integers)
         facts = replace(self, values=values, known=usable, integers=integers)
         for expr, signs in usable:
@@ -171,9 +153,13 @@ class Facts:
             found = numeric_signs(expr)
             if found != ANY or expr.has(S.NaN, S.ComplexInfinity, *INFINITE):
                 return found
-        if expr.has(S.ImaginaryUnit):
+        if not expr.is_Symbol and expr.has(S.ImaginaryUnit):
             return ANY
         found = ANY
+        if expr.is_Symbol and (Fact(expr, POSITIVE) in self.known or expr not in self._by_leaf):
+            return POSITIVE if expr in self._by_leaf else ANY
+        if isinstance(expr, sp.exp) or (expr.is_Pow and self.positive(expr.base)):
+            return POSITIVE
         if expr.is_Mul:
             found = sg.times(*map(self.signs, expr.args))
         elif expr.is_Pow and expr.exp.is_Integer:
@@ -186,7 +172,7 @@ class Facts:
             found = frozenset(range(low, high + 1))
         elif isinstance(expr, sp.Piecewise):
             found = frozenset().union(*(self.assume(case).signs(value) for value, case in expr.args))
-        if len(found) > 1 and (rounded := self._rounding(expr)):
+        if len(found) > 1 and (rounded := as_floor(self, expr)):
             way, gap = rounded
             below, above = self.signs(gap), self.signs(gap - 1)
             possible = {-1: -1 in below, 0: below != NEGATIVE and -1 in above, 1: above != NEGATIVE}
@@ -198,19 +184,12 @@ class Facts:
             found = found & self.signs(simpler) or found
         return found
 
-    def _rounding(self, expr: Expr) -> tuple[int, Expr] | None:
-        """The way, 1 or -1, and the y for which `expr` is way*floor(y)."""
-        for term in sp.Add.make_args(expr):
-            sign, rounded = term.as_coeff_Mul()
-            if isinstance(rounded, sp.floor | sp.ceiling) and abs(sign) == 1 and self.integer(rest := expr - term):
-                way = int(sign) * (1 if isinstance(rounded, sp.floor) else -1)
-                return None if rest.has(sp.floor, sp.ceiling) else (way, way * (sign * rounded.args[0] + rest))
-        return None
-
     def _helpful(self, expr: Expr) -> Iterator[list[Fact]]:
         """The facts to prove from: first without those about other functions, which can use up the effort."""
         relevant, own = self._relevant(expr), set(leaves(expr))
-        plain = [fact for fact in relevant if all(leaf.is_Symbol or leaf in own for leaf in leaves(fact.expr))]
+        plain = [
+            fact for fact in relevant if all(leaf.is_Symbol or leaf in own for leaf in leaves(fact.expr))
+        ]
         if 0 < len(plain) < len(relevant) and not any(leaf.args for leaf in own):
             yield plain
         yield relevant
@@ -263,14 +242,16 @@ class Facts:
             return self.integer(expr.base) and self.integer(expr.exp) and self.nonnegative(expr.exp)
         if any((expr - other).is_Integer for other in self.integers):
             return True
-        return isinstance(expr, sp.Add | sp.Mul | sp.Max | sp.Min | sp.Abs | sp.Mod) and all(map(self.integer, expr.args))
+        return isinstance(expr, sp.Add | sp.Mul | sp.Max | sp.Min | sp.Abs | sp.Mod) and all(
+            map(self.integer, expr.args)
+        )
 
     def holds(self, fact: Fact) -> bool | None:
         if (subject := whole_of(fact)) is not None and self.integer(self.reduce(subject)):
             return 0 in fact.signs
         signs = self.signs(fact.expr)
         if not signs <= fact.signs and signs & fact.signs:
-            fact = self._tightened(self.simplest(fact))
+            fact = tightened(self, self.simplest(fact))
             signs = self.signs(fact.expr)
         return True if signs <= fact.signs else None if signs & fact.signs else False
 
@@ -301,7 +282,10 @@ class Facts:
         symbols = symbols_in(fact.expr)
         if not symbols or any(isinstance(s, sp.Dummy) for s in symbols) or fact.expr.has(sp.I, Binder):
             raise Declined("a sign cannot be decided")
-        if any(old.expr == fact.expr and (old.signs <= fact.signs or not old.signs & fact.signs) for old in self.stated):
+        if any(
+            old.expr == fact.expr and (old.signs <= fact.signs or not old.signs & fact.signs)
+            for old in self.stated
+        ):
             raise Declined("splitting into cases does not settle a sign")
         raise Split(fact)
 
@@ -324,7 +308,7 @@ class Facts:
         """An equivalent fact, without the factors whose sign is known."""
         if fact.expr.is_Symbol or not symbols_in(fact.expr) or whole_of(fact) is not None:
             return fact
-        if fact.signs not in (ZERO, NONZERO, ANY) and (rounded := self._rounding(fact.expr)):
+        if fact.signs not in (ZERO, NONZERO, ANY) and (rounded := as_floor(self, fact.expr)):
             signs = sg.times(fact.signs, frozenset({rounded[0]}))
             edge = rounded[1] - int(signs in (POSITIVE, NONPOSITIVE))
             return self.simplest(Fact(edge, NONNEGATIVE if 1 in signs else NEGATIVE))
@@ -393,14 +377,6 @@ def difference(a: Expr, b: Expr) -> Expr:
 
 def fact_of(condition: Relational) -> Fact:
     return Fact(difference(condition.lhs, condition.rhs), RELATIONS[type(condition)])
-
-
-def whole_of(fact: Fact) -> Expr | None:
-    """The x of a fact about x - floor(x), which says whether x is an integer."""
-    for term in sp.Add.make_args(fact.expr):
-        if isinstance(-term if term.is_Mul else None, sp.floor) and fact.expr - term == (-term).args[0]:
-            return whole_subject(relation(sp.Eq, fact.expr - term, -term))
-    return None
 
 
 def _functions(expr: Expr) -> int:

@@ -28,7 +28,13 @@ class Part:
 
     def support(self, x: Expr) -> Basic:
         ends = zip((sp.Ge, sp.Le), (sp.Gt, sp.Lt), (self.lo, self.hi), self.closed, strict=True)
-        return sp.And(*(relation(weak if shut else strict, x, end) for weak, strict, end, shut in ends if end not in INFINITE))
+        return sp.And(
+            *(
+                relation(weak if shut else strict, x, end)
+                for weak, strict, end, shut in ends
+                if end not in INFINITE
+            )
+        )
 
     def scaled(self, factor: Expr) -> "Part":
         primitive = None if self.primitive is None else factor * self.primitive
@@ -36,7 +42,9 @@ class Part:
 
     def substituted(self, values: dict[Basic, Basic]) -> "Part":
         fields = {name: getattr(self, name) for name in ("formula", "lo", "hi", "when", "primitive")}
-        return replace(self, **{name: substitute(old, values) for name, old in fields.items() if old is not None})
+        return replace(
+            self, **{name: substitute(old, values) for name, old in fields.items() if old is not None}
+        )
 
 
 class Stretch(Part):

@@ -34,12 +34,19 @@ def _degree(expr: Expr) -> float:
         return _degree(expr.subject)
     if isinstance(expr, sp.exp | sp.gamma | sp.zeta):
         return _degree(expr.args[0])
-    return max(map(_degree, expr.args)) if expr.is_Add else float(expr.is_Symbol or expr is sp.pi or isinstance(expr, sp.floor | sp.ceiling))
+    return (
+        max(map(_degree, expr.args))
+        if expr.is_Add
+        else float(expr.is_Symbol or expr is sp.pi or isinstance(expr, sp.floor | sp.ceiling))
+    )
 
 
 def _is_monomial(term: Expr) -> bool:
     powers = (factor.as_base_exp() for factor in sp.Mul.make_args(term))
-    return all((base.is_Atom or isinstance(base, sp.floor | sp.ceiling)) and exponent.is_Rational for base, exponent in powers)
+    return all(
+        (base.is_Atom or isinstance(base, sp.floor | sp.ceiling)) and exponent.is_Rational
+        for base, exponent in powers
+    )
 
 
 def ordered_terms(expr: Expr) -> list[Expr]:
@@ -95,7 +102,9 @@ def as_fraction(expr: Expr) -> Fraction:
     above, below = [sp.Integer(abs(coefficient.p))], [sp.Integer(coefficient.q)]
     for factor in factors:
         if factor.is_Pow and factor.exp.is_Rational and factor.exp < 0:
-            below.append(factor.base if factor.exp == -1 else sp.Pow(factor.base, -factor.exp, evaluate=False))
+            below.append(
+                factor.base if factor.exp == -1 else sp.Pow(factor.base, -factor.exp, evaluate=False)
+            )
         else:
             above.append(factor)
     _merge_roots(above, below)
@@ -105,7 +114,9 @@ def as_fraction(expr: Expr) -> Fraction:
 
 def _merge_roots(above: list[Expr], below: list[Expr]) -> None:
     """The roots of positive constants under one sign with at most one other, in place: 1/sqrt(2*pi)."""
-    roots = [(f, way) for side, way in ((above, 1), (below, -1)) for f in side if f.is_Pow and f.exp is S.Half]
+    roots = [
+        (f, way) for side, way in ((above, 1), (below, -1)) for f in side if f.is_Pow and f.exp is S.Half
+    ]
     chosen = [(root, way) for root, way in roots if root.base.is_Integer or root.base is sp.pi]
     others = [(root, way) for root, way in roots if symbols_in(root) and not root.base.is_Add]
     if len(chosen) == 1 and len(others) == 1:
@@ -119,7 +130,9 @@ def _merge_roots(above: list[Expr], below: list[Expr]) -> None:
             below[0], way = below[0] // root.base, -1
         radicand *= root.base**way
     flipped = sp.numer(radicand) == 1
-    (below if flipped else above).append(sp.Pow(1 / radicand if flipped else radicand, S.Half, evaluate=False))
+    (below if flipped else above).append(
+        sp.Pow(1 / radicand if flipped else radicand, S.Half, evaluate=False)
+    )
 
 
 def chains(condition: Basic) -> list[Basic | tuple[Relational, Relational]]:
@@ -138,4 +151,9 @@ def chains(condition: Basic) -> list[Basic | tuple[Relational, Relational]]:
 
 def _links(low: Basic, high: Basic) -> bool:
     order = sp.Lt | sp.Le | sp.Gt | sp.Ge
-    return isinstance(low, order) and isinstance(high, order) and low.gts == high.lts and bool(symbols_in(low.gts))
+    return (
+        isinstance(low, order)
+        and isinstance(high, order)
+        and low.gts == high.lts
+        and bool(symbols_in(low.gts))
+    )

@@ -21,7 +21,11 @@ KEYWORD = ":"
 def negated(term: Expr) -> Expr:
     """-term, without multiplying out -(a + b)."""
     coefficient, rest = term.as_coeff_Mul()
-    return rest if coefficient == -1 else sp.Mul._from_args([-coefficient, *(f for f in sp.Mul.make_args(rest) if f != 1)])
+    return (
+        rest
+        if coefficient == -1
+        else sp.Mul._from_args([-coefficient, *(f for f in sp.Mul.make_args(rest) if f != 1)])
+    )
 
 
 class Printer(ABC):
@@ -37,7 +41,9 @@ class Printer(ABC):
             return str(fmpz(expr.p))  # int refuses to print more than 4,300 digits
         if expr.is_Add:
             together = common_denominator(expr)
-            return self.fraction(Fraction(False, [together[0]], [together[1]])) if together else self.sum(expr)
+            return (
+                self.fraction(Fraction(False, [together[0]], [together[1]])) if together else self.sum(expr)
+            )
         if expr.is_Mul or expr.is_Rational or (expr.is_Pow and expr.exp.is_Rational and expr.exp < 0):
             return self.fraction(as_fraction(expr))
         if expr.is_Pow or isinstance(expr, HeldPower):
@@ -65,7 +71,9 @@ class Printer(ABC):
         return self.brackets(self.show(expr)) if expr.is_Add else self.show(expr)
 
     def base(self, expr: Expr) -> str:
-        compound = expr.is_Add or expr.is_Mul or expr.is_Pow or isinstance(expr, HeldPower | Binder | Unsolved)
+        compound = (
+            expr.is_Add or expr.is_Mul or expr.is_Pow or isinstance(expr, HeldPower | Binder | Unsolved)
+        )
         signed = expr.is_Number and (is_negative(expr) or (expr.is_Rational and not expr.is_Integer))
         return self.brackets(self.show(expr)) if compound or signed else self.show(expr)
 

@@ -1,5 +1,6 @@
 """Expressions as ratios of FLINT polynomials, which factor far faster than SymPy's."""
 
+import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -47,6 +48,7 @@ class Ring:
         self._split: Splitter = split or (lambda leaf: [(leaf, S.One, S.One)])
         self._powers: dict[Generator, list[sp.Rational]] = {}
         self._leaves: dict[Expr, list[tuple[Expr, Expr, sp.Rational]]] = {}
+        self._fractions: dict[Expr, tuple[Polynomial, Polynomial]] = {}
         for expr in exprs:
             self._collect(expr)
         self.generators = list(self._powers)
@@ -69,22 +71,30 @@ class Ring:
         if expr.is_Rational:
             return self.context.constant(fmpq(expr.p, expr.q)), self.one
         if not is_arithmetic(expr):
-            return self._product(self._leaf_power(*power) for power in self._leaves[expr])
+            if expr not in self._fractions:
+                self._fractions[expr] = self._product(
+                    self._leaf_power(*power) for power in self._leaves[expr]
+                )
+            return self._fractions[expr]
         if expr.is_Pow:
             return _power(self.fraction(expr.base), int(expr.exp))
         if expr.is_Mul:
             return self._product(map(self.fraction, expr.args))
         top, bottom = self.one - 1, self.one
         for a, b in map(self.fraction, expr.args):
-            common = bottom.gcd(b)
-            top, bottom = top * (b / common) + a * (bottom / common), bottom * (b / common)
+            if b == bottom:
+                top += a
+            else:
+                common = bottom.gcd(b)
+                top, bottom = top * (b / common) + a * (bottom / common), bottom * (b / common)
         return _lowest(top, bottom)
 
     def _leaf_power(self, base: Expr, symbolic: Expr, rational: sp.Rational) -> tuple[Polynomial, Polynomial]:
         if _is_plain(base, symbolic, rational):
             return _power(self.fraction(base), int(rational))
         index = self.generators.index((base, symbolic))
-        return _power((self.context.gen(index), self.one), int(rational / self.units[index]))
+        unit = self.units[index]
+        return _power((self.context.gen(index), self.one), rational.p * unit.q // (rational.q * unit.p))
 
     def _product(self, fractions: Iterable[tuple[Polynomial, Polynomial]]) -> tuple[Polynomial, Polynomial]:
         top = bottom = self.one
@@ -110,19 +120,25 @@ class Ring:
 
     def coefficients(self, polynomial: Polynomial, index: int) -> list[Polynomial]:
         """The coefficients of the powers of one generator, the constant first."""
-        groups: list[dict[tuple[int, ...], Any]] = [{} for _ in range(max(polynomial.degrees()[index], 0) + 1)]
+        groups: list[dict[tuple[int, ...], Any]] = [
+            {} for _ in range(max(polynomial.degrees()[index], 0) + 1)
+        ]
         for degrees, coefficient in polynomial.terms():
             groups[degrees[index]][(*degrees[:index], 0, *degrees[index + 1 :])] = coefficient
         return [self.context.from_dict(group) for group in groups]
 
 
 def _is_plain(base: Expr, symbolic: Expr, rational: sp.Rational) -> bool:
-    return symbolic is S.One and rational.is_Integer and is_arithmetic(base) and abs(rational) <= HIGHEST_POWER
+    return (
+        symbolic is S.One and rational.is_Integer and is_arithmetic(base) and abs(rational) <= HIGHEST_POWER
+    )
 
 
 def _unit(rationals: list[sp.Rational]) -> sp.Rational:
     """The exponent of which all these are multiples; negative if they all are, to keep 1 - exp(-x) so."""
-    unit = sp.Rational(sp.igcd(0, *(r.p for r in rationals)), sp.ilcm(1, *(r.q for r in rationals)))
+    if len(rationals) == 1:
+        return rationals[0]
+    unit = sp.Rational(math.gcd(*(r.p for r in rationals)), math.lcm(*(r.q for r in rationals)))
     return -unit if all(r.p < 0 for r in rationals) else unit
 
 
@@ -134,6 +150,8 @@ def _power(fraction: tuple[Polynomial, Polynomial], n: int) -> tuple[Polynomial,
 
 
 def _lowest(top: Polynomial, bottom: Polynomial) -> tuple[Polynomial, Polynomial]:
+    if bottom.is_one():
+        return top, bottom
     common = top.gcd(bottom) * bottom.leading_coefficient()
     return top / common, bottom / common
 

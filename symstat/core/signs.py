@@ -27,10 +27,12 @@ class Fact(NamedTuple):
         return Fact(self.expr, ANY - self.signs)
 
 
+@cache
 def times(*factors: Signs) -> Signs:
     return reduce(lambda left, right: frozenset(a * b for a in left for b in right), factors, POSITIVE)
 
 
+@cache
 def power(base: Signs, n: int) -> Signs:
     """The signs of an integer power, wherever it is defined."""
     return frozenset(sign ** abs(n) for sign in base if sign or n > 0) or ANY
@@ -41,8 +43,13 @@ def plus(terms: Iterable[Signs]) -> Signs:
     for term in terms:
         if -1 in times(total, term):
             return ANY
-        total = frozenset(a or b for a in total for b in term)
+        total = _sum_of_two(total, term)
     return total
+
+
+@cache
+def _sum_of_two(left: Signs, right: Signs) -> Signs:
+    return frozenset(a or b for a in left for b in right)
 
 
 class End(NamedTuple):
@@ -76,6 +83,14 @@ class Prover:
         return times(self._signs(top, frozenset()), power(self._signs(bottom, frozenset()), -1))
 
     def _signs(self, polynomial: Polynomial, gone: frozenset[int]) -> Signs:
+        if polynomial.is_constant():
+            return (
+                ZERO
+                if polynomial.is_zero()
+                else POSITIVE
+                if polynomial.leading_coefficient() > 0
+                else NEGATIVE
+            )
         constant, factors = polynomial.factor()
         found = times(
             frozenset({(constant > 0) - (constant < 0)}),

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from sympy import Basic
 
 from symstat.core.text import text
 from symstat.core.wording import WORDING
 
-Argument = Basic | str | tuple[Basic, ...]
+Argument: TypeAlias = Basic | str | tuple[Basic, ...]
 
 
 class Message:
@@ -21,7 +22,9 @@ class Message:
     def __str__(self) -> str:
         return self.worded(text, str, str)
 
-    def worded(self, math: Callable[[Basic], str], fixed: Callable[[str], str], words: Callable[[str], str]) -> str:
+    def worded(
+        self, math: Callable[[Basic], str], fixed: Callable[[str], str], words: Callable[[str], str]
+    ) -> str:
         """The sentence, with each kind of piece printed its own way."""
 
         def argument(value: Argument) -> str:
@@ -31,7 +34,11 @@ class Message:
 
         pieces = re.split(r"(\{\w+\}|`.*?`)", WORDING[self.key])
         return "".join(
-            words(piece) if i % 2 == 0 else fixed(piece[1:-1]) if piece[0] == "`" else argument(self.arguments[piece[1:-1]])
+            words(piece)
+            if i % 2 == 0
+            else fixed(piece[1:-1])
+            if piece[0] == "`"
+            else argument(self.arguments[piece[1:-1]])
             for i, piece in enumerate(pieces)
         )
 

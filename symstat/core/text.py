@@ -64,7 +64,9 @@ class TextPrinter(Printer):
         if quantity.given is not sp.true:
             subject += f" | {self.show(quantity.given)}"
         inner = ", ".join([subject, *map(self.show, quantity.options)])
-        return f"{quantity.name}[{inner}]" if quantity.name in SQUARE_BRACKETED else f"{quantity.name}({inner})"
+        return (
+            f"{quantity.name}[{inner}]" if quantity.name in SQUARE_BRACKETED else f"{quantity.name}({inner})"
+        )
 
     def binder(self, kind: str, body: Expr, variable: Expr, lo: Expr, hi: Expr) -> str:
         body_, variable_, lo_, hi_ = map(self.show, (body, variable, lo, hi))

@@ -25,12 +25,21 @@ RATE = {"rate": ("scale", "1/rate")}
 
 
 def _shape_scale(name: str, law: str, keywords_only: bool = True, **alternatives: tuple[str, str]) -> Family:
-    return Family(name, "shape scale", law, positive="shape scale", keywords_only=keywords_only, alternatives=alternatives)
+    return Family(
+        name,
+        "shape scale",
+        law,
+        positive="shape scale",
+        keywords_only=keywords_only,
+        alternatives=alternatives,
+    )
 
 
 def _location_scale(name: str, standard: str) -> Family:
     """`standard` is the density of z = (x - loc)/scale."""
-    return Family(name, "loc scale", f"density({standard.replace('z', '((x - loc)/scale)')}/scale)", positive="scale")
+    return Family(
+        name, "loc scale", f"density({standard.replace('z', '((x - loc)/scale)')}/scale)", positive="scale"
+    )
 
 
 def _positive(name: str, parameters: str, law: str) -> Family:
@@ -55,7 +64,9 @@ FAMILIES = (
         alternatives={"var": ("sd", "sqrt(var)")},
         keywords_only=True,
     ),
-    _shape_scale("Gamma", "density(x^(shape - 1)*exp(-x/scale)/(gamma(shape)*scale^shape), x > 0)", True, **RATE),
+    _shape_scale(
+        "Gamma", "density(x^(shape - 1)*exp(-x/scale)/(gamma(shape)*scale^shape), x > 0)", True, **RATE
+    ),
     _positive("Beta", "a b", "density(x^(a - 1)*(1 - x)^(b - 1)/beta(a, b), 0 < x < 1)"),
     _positive("BetaPrime", "a b", "density(x^(a - 1)*(1 + x)^(-a - b)/beta(a, b), x > 0)"),
     _positive("ChiSquared", "df", "density(x^(df/2 - 1)*exp(-x/2)/(2^(df/2)*gamma(df/2)), x > 0)"),
@@ -87,7 +98,9 @@ FAMILIES = (
     _positive("Maxwell", "scale", "density(sqrt(2/pi)*x^2/scale^3*exp(-x^2/(2*scale^2)), x >= 0)"),
     _positive("HalfNormal", "scale", "density(sqrt(2/pi)/scale*exp(-x^2/(2*scale^2)), x >= 0)"),
     _positive("Levy", "scale", "density(sqrt(scale/(2*pi))*x^(-3/2)*exp(-scale/(2*x)), x > 0)"),
-    _shape_scale("InverseGamma", "density(scale^shape/gamma(shape)*x^(-shape - 1)*exp(-scale/x), x > 0)", False),
+    _shape_scale(
+        "InverseGamma", "density(scale^shape/gamma(shape)*x^(-shape - 1)*exp(-scale/x), x > 0)", False
+    ),
     _shape_scale("Gompertz", "density(shape/scale*exp(x/scale - shape*(exp(x/scale) - 1)), x >= 0)"),
     _positive(
         "InverseGaussian",
@@ -102,9 +115,7 @@ FAMILIES = (
         "a < b and a <= mode <= b",
         generic="a < mode < b",
     ),
-    _positive(
-        "Nakagami", "m omega", "density(2*(m/omega)^m/gamma(m)*x^(2*m - 1)*exp(-m*x^2/omega), x > 0)"
-    ),
+    _positive("Nakagami", "m omega", "density(2*(m/omega)^m/gamma(m)*x^(2*m - 1)*exp(-m*x^2/omega), x > 0)"),
     _positive("Kumaraswamy", "a b", "density(a*b*x^(a - 1)*(1 - x^a)^(b - 1), 0 < x < 1)"),
     Family("Bernoulli", "p", "table(0: 1 - p, 1: p)", "0 <= p <= 1", generic="0 < p < 1"),
     Family(

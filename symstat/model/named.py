@@ -48,14 +48,20 @@ class Named:
             if item.kind == "comparison" and item.children[0].kind == "name" and item.children[1].text == "=":
                 keyword, item = item.children[0].text.lower(), item.children[2]
             elif family.keywords_only and order is None:
-                raise ModelError(_readings(family, [text(reader.value(child)) for child in call.children if child.kind != "comparison"]))
+                raise ModelError(
+                    _readings(
+                        family,
+                        [text(reader.value(child)) for child in call.children if child.kind != "comparison"],
+                    )
+                )
             elif position < len(keywords):
                 keyword = (order or keywords)[position]
             else:
                 raise ModelError(f"too many parameters: write {_usage(family)}")
             keyword = SPELLINGS.get(keyword, keyword)
             if keyword in given or keyword not in (*keywords, *family.alternatives):
-                raise ModelError(f"{keyword} is {'given twice' if keyword in given else 'not a parameter'}: write {_usage(family)}")
+                problem = "given twice" if keyword in given else "not a parameter"
+                raise ModelError(f"{keyword} is {problem}: write {_usage(family)}")
             given[keyword] = reader.value(item)
             if given[keyword].has(S.NaN, S.Infinity, S.NegativeInfinity, S.ImaginaryUnit):
                 raise ModelError(f"{family.name} needs a real, finite {keyword}, not {text(given[keyword])}")
@@ -75,7 +81,11 @@ class Named:
     def conventions(self) -> Iterator[Basic]:
         """What is assumed unless the facts say otherwise, as that the sigma of N(0, sigma^2) is positive."""
         for value in self.values.values():
-            yield from (relation(sp.Gt, part.args[0], 0) for part in value.atoms(sp.Abs) if value not in self.given.values())
+            yield from (
+                relation(sp.Gt, part.args[0], 0)
+                for part in value.atoms(sp.Abs)
+                if value not in self.given.values()
+            )
         for condition in conjuncts(_expression(self.family.generic or "True")):
             if symbols_in(condition := substitute(condition, self.values)):
                 yield condition
@@ -88,7 +98,12 @@ class Named:
             if part.formula != 0 and not (isinstance(part, Stretch) and facts.zero(part.hi - part.lo)):
                 part = replace(part, lo=refine(part.lo, facts), hi=refine(part.hi, facts))
                 degenerate = any(power.base == 0 for power in part.formula.atoms(sp.Pow))
-                parts.append(replace(part, formula=refine(part.formula, span(part, x, facts).inside if degenerate else facts)))
+                parts.append(
+                    replace(
+                        part,
+                        formula=refine(part.formula, span(part, x, facts).inside if degenerate else facts),
+                    )
+                )
         return Law(x, without_double_counting(parts), self.family.name, tuple(self.given.items()))
 
 
@@ -96,7 +111,9 @@ def without_double_counting(parts: list[Part]) -> tuple[Part, ...]:
     """Where two pieces of a density both claim the point at which they meet, the first has it."""
     claimed = {part.hi for part in parts if isinstance(part, Stretch) and part.closed[1]}
     return tuple(
-        replace(part, closed=(False, part.closed[1])) if isinstance(part, Stretch) and part.lo in claimed else part
+        replace(part, closed=(False, part.closed[1]))
+        if isinstance(part, Stretch) and part.lo in claimed
+        else part
         for part in parts
     )
 
@@ -115,7 +132,10 @@ def _parts(name: str) -> tuple[Part, ...]:
         return tuple(Atom(mass, value, value) for value, mass in entries)
     formulas, supports = map(reader.value, call.children[::2]), [*map(reader.condition, call.children[1::2])]
     kind = Lattice if call.text == "pmf" else Stretch
-    return tuple(_part(kind, formula, support) for formula, support in zip(formulas, supports or [sp.true], strict=True))
+    return tuple(
+        _part(kind, formula, support)
+        for formula, support in zip(formulas, supports or [sp.true], strict=True)
+    )
 
 
 def _part(kind: type[Part], formula: Expr, support: Basic) -> Part:
@@ -123,7 +143,7 @@ def _part(kind: type[Part], formula: Expr, support: Basic) -> Part:
     for bound in conjuncts(support):
         upper = int(bound.lts == X)
         ends[upper], closed[upper] = (bound.lts, bound.gts)[upper], "=" in bound.rel_op
-    return kind(formula, *ends, (closed[0], closed[1]))
+    return kind(formula, ends[0], ends[1], (closed[0], closed[1]))
 
 
 def _usage(family: Family) -> str:
@@ -138,9 +158,10 @@ def _readings(family: Family, values: list[str]) -> str:
     keywords = family.parameters.split()
     if len(values) != len(keywords):
         return f"books disagree on the parameters of {family.name}, so name each: {_usage(family)}"
-    others = [[other if k == stands_for else k for k in keywords] for other, (stands_for, _) in family.alternatives.items()]
-    readings = (
-        f"{family.name}({', '.join(f'{keyword}={value}' for keyword, value in zip(order, values, strict=True))})"
-        for order in (keywords, *(others or [keywords[::-1]]))
-    )
+    others = [
+        [other if k == stands_for else k for k in keywords]
+        for other, (stands_for, _) in family.alternatives.items()
+    ]
+    orders = (keywords, *(others or [keywords[::-1]]))
+    readings = (f"{family.name}({', '.join(map('{}={}'.format, order, values))})" for order in orders)
     return f"books disagree on what {family.name}({', '.join(values)}) means: write {' or '.join(readings)}"

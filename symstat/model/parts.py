@@ -38,21 +38,28 @@ def _is_empty(formula: Expr, x: Expr, facts: Facts) -> bool:
     for base, exponent in (factor.as_base_exp() for factor in sp.Mul.make_args(formula)):
         if depends(exponent, x):
             vanishes(base, facts)  # 0^x is a case of its own too
-        elif not exponent.is_negative and (terms := polynomial_in(base, x)) and all(vanishes(c, facts) for c in terms):
+        elif (
+            not exponent.is_negative
+            and (terms := polynomial_in(base, x))
+            and all(vanishes(c, facts) for c in terms)
+        ):
             return True
     return False
 
 
 def restricted(law: Law, event: Basic, facts: Facts) -> Law:
     """The parts within an event, not rescaled."""
-    x, event, kept = law.x, facts.reduce(event), []
+    x, event, kept = law.x, facts.reduce(event), list[Part]()
     for part in present(law, facts):
         if isinstance(part, Atom):
             kept += [part] if facts.settle(chosen(substitute(event, {x: part.lo}), facts)) else []
             continue
         for cell in where_true(event, span(part, x, facts)):
             ends = zip((cell.lo, cell.hi), (part.lo, part.hi), part.closed, strict=True)
-            low, high = (isinstance(part, Lattice) or ((shut or new != old) and includes(event, x, new, facts)) for new, old, shut in ends)
+            low, high = (
+                isinstance(part, Lattice) or ((shut or new != old) and includes(event, x, new, facts))
+                for new, old, shut in ends
+            )
             kept.append(replace(part, lo=cell.lo, hi=cell.hi, closed=(low, high)))
     return Law(x, tuple(kept))
 
@@ -65,14 +72,19 @@ def mass(law: Law) -> Expr:
     """The total probability, by the distribution function where the model stated it."""
     return sp.Add(
         *(
-            part.total(S.One, law.x) if part.primitive is None else Bracket.over(part.primitive, law.x, part.lo, part.hi)
+            part.total(S.One, law.x)
+            if part.primitive is None
+            else Bracket.over(part.primitive, law.x, part.lo, part.hi)
             for part in law.parts
         )
     )
 
 
 def in_order(ranges: list[Ranged], facts: Facts) -> list[Ranged]:
-    return sorted(ranges, key=cmp_to_key(lambda a, b: -1 if facts.less(a.lo, b.lo) else 1))
+    def compare(a: Ranged, b: Ranged) -> int:
+        return -1 if facts.less(a.lo, b.lo) else 1
+
+    return sorted(ranges, key=cmp_to_key(compare))
 
 
 def disjoint(law: Law, facts: Facts) -> list[Part]:
@@ -80,12 +92,18 @@ def disjoint(law: Law, facts: Facts) -> list[Part]:
     law = Law(law.x, tuple(present(law, facts)))
     if all(isinstance(part, Atom) for part in law.parts):
         return _merged_atoms(law, facts)
-    if not (law.continuous or (law.discrete and all(facts.integer(part.lo) for part in law.parts if isinstance(part, Atom)))):
+    if not (
+        law.continuous
+        or (law.discrete and all(facts.integer(part.lo) for part in law.parts if isinstance(part, Atom)))
+    ):
         raise Declined("a law that is neither continuous nor on the integers")
     kind = Stretch if law.continuous else Lattice
     whole = law.parts[0] if len(law.parts) == 1 else kind(law.density, -oo, oo)
     found = pieces(whole.formula, span(whole, law.x, facts))
-    return in_order([kind(formula, cell.lo, cell.hi) for formula, cell in found if not _is_empty(formula, law.x, facts)], facts)
+    return in_order(
+        [kind(formula, cell.lo, cell.hi) for formula, cell in found if not _is_empty(formula, law.x, facts)],
+        facts,
+    )
 
 
 def _merged_atoms(law: Law, facts: Facts) -> list[Part]:

@@ -43,7 +43,8 @@ class Statements:
         else:
             for condition in conjuncts(self.reader.condition(node)):
                 if random_variables(condition):
-                    raise ModelError(f"{text(condition)} is an event, not an assumption: use truncated(...), or condition the question on it")
+                    advice = "use truncated(...), or condition the question on it"
+                    raise ModelError(f"{text(condition)} is an event, not an assumption: {advice}")
                 (self.equations if condition.has(Quantity) else self.assumptions).append(condition)
 
 

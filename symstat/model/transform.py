@@ -38,12 +38,16 @@ def _image(part: Part, g: Expr, x: Expr, facts: Facts) -> Iterator[Part]:
         raise Declined("a function with steps")
     for formula, piece in pieces(g, span(part, x, facts)):
         if not depends(formula, x):
-            weight = chosen(value_of(Stretch(part.formula, piece.lo, piece.hi).total(sp.S.One, x), facts), facts)
+            weight = chosen(
+                value_of(Stretch(part.formula, piece.lo, piece.hi).total(sp.S.One, x), facts), facts
+            )
             if not is_closed(weight):
                 raise Declined("an atom with no closed form")
             yield Atom(weight, formula, formula)
             continue
-        edges = [zero for edge in (*singular_parts(formula, piece), formula.diff(x)) for zero in zeros(edge, piece)]
+        edges = [
+            zero for edge in (*singular_parts(formula, piece), formula.diff(x)) for zero in zeros(edge, piece)
+        ]
         yield from (_monotone(part.formula, formula, cell) for cell in cut(piece, edges))
 
 
@@ -57,7 +61,11 @@ def _monotone(density: Expr, g: Expr, where: Interval) -> Part:
     lo, hi = end_limits(g, x, where.lo, where.hi, facts)[::way]
     old, inside = inverse(g, y, where), facts.within(y, lo, hi)
     formula = tidy(substitute(density, {x: tidy(old, inside)}) * way * tidy(old, inside).diff(y), inside)
-    finite = (form for form in (formula, product(powers_of(formula, inside))) if Approach(y, lo, 1, inside).value(form) is not None)
+    finite = (
+        form
+        for form in (formula, product(powers_of(formula, inside)))
+        if Approach(y, lo, 1, inside).value(form) is not None
+    )
     at_the_start = next(finite, None)
     formula = formula if at_the_start is None else at_the_start
     return Stretch(substitute(formula, {y: x}), lo, hi, (at_the_start is not None, False))

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import sympy as sp
-from sympy import Basic, Expr, S, oo
+from sympy import Expr, S, oo
 
-from symstat.calculus.evaluate import evaluate, is_closed
+from symstat.calculus.evaluate import evaluate, is_closed, regular_cells
 from symstat.calculus.growth import end_limits
 from symstat.calculus.inverse import Interval
 from symstat.calculus.refine import refine
@@ -34,7 +34,9 @@ FORMS = ("density", "kernel", "cdf", "hazard", "pmf", "table", "mixture", "trunc
 def named_within(call: Node, reader: Reader) -> list[Named]:
     """The named families that a declaration uses."""
     if call.kind != "call":
-        raise call.error("expected a distribution here, such as Normal(mean=0, sd=1) or density(2*x, 0 < x < 1)")
+        raise call.error(
+            "expected a distribution here, such as Normal(mean=0, sd=1) or density(2*x, 0 < x < 1)"
+        )
     form = call.text.lower()
     if form not in FORMS:
         return [Named(call, reader, FORMS)]
@@ -99,11 +101,17 @@ class Declaration:
                 raise ModelError(f"the range {text(support)} does not mention the variable, {x.name}")
             bounds = [part for part in conjuncts(support) if part != whole(x)]
             kind = Lattice if whole(x) in conjuncts(support) else kind
-            cells = where_true(sp.And(*bounds), (Integers if kind is Lattice else Interval)(x, -oo, oo, facts))
+            cells = where_true(
+                sp.And(*bounds), (Integers if kind is Lattice else Interval)(x, -oo, oo, facts)
+            )
             if not cells:
-                raise ModelError(f"the range {text(support)} {'has no integer in it' if kind is Lattice else 'is empty'}")
+                raise ModelError(
+                    f"the range {text(support)} {'has no integer in it' if kind is Lattice else 'is empty'}"
+                )
             for cell in cells:
-                low, high = (kind is Lattice or includes(support, x, end, facts) for end in (cell.lo, cell.hi))
+                low, high = (
+                    kind is Lattice or includes(support, x, end, facts) for end in (cell.lo, cell.hi)
+                )
                 parts.append(kind(refine(self._value(item), cell.inside), cell.lo, cell.hi, (low, high)))
         parts = in_order(parts, facts)
         if any(facts.less(b.lo, a.hi + int(kind is Lattice)) for a, b in pairwise(parts)):
@@ -118,10 +126,15 @@ class Declaration:
         total = wrong_total(self._worked(mass(law)).line, self.facts)
         verb = "integrates" if noun == "density" else "adds up"
         if place:
-            raise ModelError(f"this {noun} is negative {place} (it {verb} to {total or 1}); not even a kernel(...) may be negative")
+            problem = f"this {noun} is negative {place} (it {verb} to {total or 1})"
+            raise ModelError(f"{problem}; not even a kernel(...) may be negative")
         if total:
             form = "kernel(...)" if noun == "density" else f"kernel(..., {self.x.name} integer and ...)"
-            advice = "" if noun == "table" or total in ("0", "oo") else f"; to have the constant derived, write {form} or mark one as unknown"
+            advice = (
+                ""
+                if noun == "table" or total in ("0", "oo")
+                else f"; to have the constant derived, write {form} or mark one as unknown"
+            )
             raise ModelError(f"this {noun} {verb} to {total}, not 1{advice}")
         return law
 
@@ -134,7 +147,7 @@ class Declaration:
 
     def _pmf(self, call: Node) -> Law:
         for part in self._pieces(call, Lattice):
-            for rounded in (part.lo + part.hi if not {part.lo, part.hi} & set(INFINITE) else sp.Tuple(part.lo, part.hi)).atoms(sp.floor, sp.ceiling):
+            for rounded in sp.Tuple(part.lo, part.hi).atoms(sp.floor, sp.ceiling):
                 if rounded.args[0].is_Symbol and not self.facts.settle(whole(rounded.args[0])):
                     raise ModelError(f"{text(rounded.args[0])} must be an integer")
         return self._checked(Law(self.x, tuple(self._pieces(call, Lattice))), "pmf")
@@ -169,7 +182,9 @@ class Declaration:
         if total in NOT_FINITE or total == 0 or (not is_closed(total) and may_be_infinite(total, self.facts)):
             raise ModelError(complaint.replace("{}", text(total)))
         self.steps += work.steps
-        constant = tidy(1 / total, self.facts) if is_closed(total) and not total.has(sp.Sum) else 1 / Unsolved(total)
+        constant = (
+            tidy(1 / total, self.facts) if is_closed(total) and not total.has(sp.Sum) else 1 / Unsolved(total)
+        )
         return law.scaled(constant)
 
     def _mixture(self, call: Node) -> Law:
@@ -184,9 +199,14 @@ class Declaration:
     def _smooth(self, call: Node) -> list[Part]:
         found: list[Part] = []
         for part in self._pieces(call):
-            if isinstance(part, Lattice) or any(depends(f, self.x) for f in part.formula.atoms(sp.floor, sp.ceiling, sp.Mod)):
-                raise ModelError(f"a {call.text} is made of continuous pieces; for a law on the integers, write pmf(...)")
-            cells = pieces(part.formula, span(part, self.x, self.facts))
+            if isinstance(part, Lattice) or any(
+                depends(f, self.x) for f in part.formula.atoms(sp.floor, sp.ceiling, sp.Mod)
+            ):
+                raise ModelError(
+                    f"a {call.text} is made of continuous pieces; for a law on the integers, write pmf(...)"
+                )
+            smooth = pieces(part.formula, span(part, self.x, self.facts))
+            cells = [(formula, cell) for formula, piece in smooth for cell in regular_cells(formula, piece)]
             found += [Stretch(f, c.lo, c.hi, (c.lo != part.lo or part.closed[0], False)) for f, c in cells]
         return in_order(found, self.facts)
 
@@ -203,16 +223,9 @@ class Declaration:
                 parts.append(replace(piece, formula=work.line, primitive=piece.formula))
             level = end
         law = Law(x, (*parts, *self._jump(smooth[-1].hi, level, S.One)))
-        if not self.unknowns and (place := negative_place(law, facts) or self._broken(law)):
+        if not self.unknowns and (place := negative_place(law, facts)):
             raise ModelError(f"this cdf decreases {place}")
         return law
-
-    def _broken(self, law: Law) -> str | None:
-        """A formula that rises on each side of a pole is no distribution function."""
-        total = chosen(self._worked(law.expectation(S.One)).line, self.facts) if any(
-            not span(part, self.x, self.facts).inside.positive(part.primitive) for part in law.parts if part.primitive is not None
-        ) else S.One
-        return "at a pole" if total in NOT_FINITE else None
 
     def _jump(self, point: Expr, before: Expr, after: Expr) -> list[Part]:
         if before in NOT_FINITE or after in NOT_FINITE:
@@ -233,17 +246,26 @@ class Declaration:
             raise ModelError(f"this hazard is negative {place}")
         t, upto = facts.fresh("tsv", x), parameter(x.name)
         for piece in rates:
-            work = self._worked(Integral.over(substitute(piece.formula, {x: t}), t, piece.lo, upto), facts.within(upto, piece.lo, piece.hi))
+            work = self._worked(
+                Integral.over(substitute(piece.formula, {x: t}), t, piece.lo, upto),
+                facts.within(upto, piece.lo, piece.hi),
+            )
             gained = chosen(work.line, facts)
             if so_far is oo or gained in NOT_FINITE:
                 raise ModelError(f"this hazard has an infinite integral already at {text(piece.lo)}")
             self.steps += work.steps
-            survival = sp.exp(-so_far - substitute(gained if is_closed(gained) else Unsolved(gained), {upto: x}))
+            survival = sp.exp(
+                -so_far - substitute(gained if is_closed(gained) else Unsolved(gained), {upto: x})
+            )
             survival = tidy(survival, span(piece, x, facts).inside)
             if piece.formula != 0:
                 density = tidy(piece.formula * survival, span(piece, x, facts).inside)
-                parts.append(replace(piece, formula=density, primitive=-survival if is_closed(gained) else None))
+                parts.append(
+                    replace(piece, formula=density, primitive=-survival if is_closed(gained) else None)
+                )
             so_far += chosen(self._worked(piece.total(S.One, x)).line, facts)
         if not so_far.has(oo):
-            raise ModelError(f"this hazard integrates to {text(so_far)}; a distribution needs an infinite integral")
+            raise ModelError(
+                f"this hazard integrates to {text(so_far)}; a distribution needs an infinite integral"
+            )
         return Law(x, tuple(parts))

@@ -1,18 +1,103 @@
 """Solving for the constants that a model marks as unknown."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
+import sympy as sp
 from sympy import Expr, oo
 
+from symstat.calculus.evaluate import evaluate
 from symstat.calculus.inverse import Interval
+from symstat.calculus.regions import chosen
 from symstat.calculus.tidy import tidy
+from symstat.calculus.working import Working
 from symstat.calculus.zeros import zeros
-from symstat.core.build import NOT_FINITE, depends, substitute
+from symstat.core.build import (
+    NOT_FINITE,
+    depends,
+    only_if,
+    relation,
+    substitute,
+    symbols_in,
+)
+from symstat.core.cases import where_meaningful
 from symstat.core.errors import ModelError
 from symstat.core.facts import Facts
+from symstat.core.nodes import Quantity, outermost, random_variables
 from symstat.core.ring import linear_in
+from symstat.core.step import Message, Step
+from symstat.core.text import text
+from symstat.model.assumptions import Assumptions
+from symstat.model.laws import Laws, build_laws, declare
+from symstat.model.statements import Statements
 
 Solution = dict[Expr, Expr]
+
+
+def solve_unknowns(statements: Statements, assumptions: Assumptions) -> tuple[Assumptions, tuple[Step, ...]]:
+    """The assumptions with the value of each unknown added, and the steps that found them."""
+    unknowns = statements.unknowns
+    if not unknowns:
+        raise ModelError(f"{text(statements.equations[0])} needs a parameter that is marked as unknown")
+    condition, cases = where_meaningful(partial(_equations, statements), assumptions.facts.as_given())
+    (equations, steps), facts = cases[0].value, cases[0].facts
+    if any(case.value[0] != equations for case in cases):
+        raise ModelError(f"the unknowns depend on whether {text(facts.conditions[0])}: state which")
+    if not symbols_in(condition) & set(unknowns):
+        assumptions = assumptions.plus(condition)
+    valid, problem = {}, f"no value of {unknowns[0].name} makes this a distribution"
+    for solution in solutions([left - right for left, right in equations], unknowns, facts):
+        values = sp.And(*(relation(sp.Eq, *pair) for pair in solution.items()))
+        try:
+            valid[values] = _confirmed(statements, assumptions.plus(values))
+        except ModelError as error:
+            problem = f"with {text(values)}, {error}"
+    if len(valid) != 1:
+        choices = ", or ".join(map(text, valid))
+        raise ModelError(f"either {choices}: state a condition that tells which" if valid else problem)
+    (assumptions,) = valid.values()
+    used = [(a, b) for a, b in equations if a != b and assumptions.facts.zero(a - b)]
+    return assumptions, (*steps, *(Step(Message("equation for the unknowns"), *sides) for sides in used))
+
+
+def _equations(statements: Statements, facts: Facts) -> tuple[list[tuple[Expr, Expr]], list[Step]]:
+    """Total probability first, then what the model states, and continuity as a last resort."""
+    laws, made = declare(statements, facts, statements.unknowns)
+    equations = [pair for one in made for pair in one.equations]
+    steps = [step for one in made for step in one.steps]
+    for equation in statements.equations:
+        if not isinstance(equation, sp.Eq):
+            raise ModelError(f"{text(equation)} cannot be assumed: only an equation ties down an unknown")
+        left, right = (_evaluated(side, laws, facts) for side in equation.args)
+        equations.append((chosen(left.line, facts), chosen(right.line, facts)))
+        steps += left.steps + right.steps
+    if any(side.has(*NOT_FINITE) for pair in equations for side in pair):
+        raise ModelError("the total probability is infinite, whatever the unknowns are")
+    return equations + [pair for one in made for pair in one.joints], steps
+
+
+def _confirmed(statements: Statements, assumptions: Assumptions) -> Assumptions:
+    """Refuses values that do not give a distribution, or that break an equation not used to find them."""
+    laws, assumptions, _ = build_laws(statements, assumptions)
+    for equation in statements.equations:
+        left, right = (_evaluated(side, laws, assumptions.facts).line for side in equation.args)
+        if assumptions.facts.nonzero(left - right):
+            raise ModelError(f"{text(equation)} fails")
+    return assumptions
+
+
+def _evaluated(side: Expr, laws: Laws, facts: Facts) -> Working:
+    work, meanings = Working(side, facts), {}
+    for quantity in outermost(side, Quantity):
+        variables = random_variables(quantity.subject)
+        plain = quantity.name in ("E", "P") and quantity.given is sp.true
+        if not (plain and len(variables) == 1 and (variable := variables.pop()) in laws):
+            raise ModelError(f"{text(quantity)} cannot tie down an unknown: use E or P of one variable")
+        weight = only_if(quantity.subject) if quantity.name == "P" else quantity.subject
+        meanings[quantity] = laws[variable].expectation(substitute(weight, {variable: laws[variable].x}))
+    work.then(facts.reduce(substitute(side, meanings)), "definition")
+    evaluate(work)
+    return work
 
 
 def solutions(equations: Sequence[Expr], unknowns: Sequence[Expr], facts: Facts) -> Iterator[Solution]:
@@ -33,4 +118,4 @@ def solutions(equations: Sequence[Expr], unknowns: Sequence[Expr], facts: Facts)
 
 
 def _range_of(c: Expr, facts: Facts) -> Interval:
-    return Interval(c, -oo if -1 in facts.signs(c) else c - c, oo, facts)
+    return Interval(c, -oo if -1 in facts.signs(c) else sp.S.Zero, oo, facts)

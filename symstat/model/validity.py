@@ -52,11 +52,16 @@ def _negative_sample(part: Part, x: Expr, facts: Facts) -> str | None:
     for point in _sample([part.formula, part.lo, part.hi], facts, 3 * TRIALS):
 
         def density(at: object, point: Point = point) -> object:
-            return evaluate(part.formula, {**point, x.name: evaluate(sp.floor(x), {x.name: at}) if isinstance(part, Lattice) else at})
+            return evaluate(
+                part.formula,
+                {**point, x.name: evaluate(sp.floor(x), {x.name: at}) if isinstance(part, Lattice) else at},
+            )
 
         for at, value in survey(density, evaluate(part.lo, point), evaluate(part.hi, point)):
             if value < 0:
-                return f"near {x.name} = {float(at):.4g}" + "".join(f", {name} = {v}" for name, v in point.items())
+                return f"near {x.name} = {float(at):.4g}" + "".join(
+                    f", {name} = {v}" for name, v in point.items()
+                )
     return None
 
 

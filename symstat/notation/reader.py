@@ -252,7 +252,9 @@ class Reader:
 def _check_count(call: Node, counts: range) -> None:
     if len(call.children) not in counts:
         wanted = f"{counts.start}" if len(counts) == 1 else f"{counts.start} to {counts.stop - 1}"
-        raise call.error(f"{call.text} takes {wanted} argument{'s' * (wanted != '1')}, not {len(call.children)}")
+        raise call.error(
+            f"{call.text} takes {wanted} argument{'s' * (wanted != '1')}, not {len(call.children)}"
+        )
 
 
 def _logarithm(number: Expr) -> float:
@@ -265,7 +267,7 @@ def _logarithm(number: Expr) -> float:
 
 
 def _check_size(node: Node, digits: float, exponent: Expr) -> None:
-    if not digits or not exponent.is_finite and not exponent.has(HeldPower):
+    if not digits or (not exponent.is_finite and not exponent.has(HeldPower)):
         return
     if digits * abs(exponent.evalf(5)) > MOST_DIGITS_IMPLIED:
         raise node.error(f"this number would have more than {MOST_DIGITS_IMPLIED:,} digits")

@@ -52,7 +52,15 @@ FUNCTIONS = {
     "Interval": Function(sp.Interval, range(2, 3)),
     "Range": Function(sp.Range, range(2, 3)),
 }
-SYNONYMS = {"abs": "Abs", "max": "Max", "min": "Min", "mod": "Mod", "ceil": "ceiling", "ln": "log", "Gamma": "gamma"}
+SYNONYMS = {
+    "abs": "Abs",
+    "max": "Max",
+    "min": "Min",
+    "mod": "Mod",
+    "ceil": "ceiling",
+    "ln": "log",
+    "Gamma": "gamma",
+}
 SYNONYMS |= {"arcsin": "asin", "arccos": "acos", "arctan": "atan"}
 FUNCTIONS |= {synonym: FUNCTIONS[name] for synonym, name in SYNONYMS.items()}
 ORDINARY_UNLESS_CALLED = {"beta", "gamma", "Gamma", "zeta", "Phi"}

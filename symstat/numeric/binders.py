@@ -85,7 +85,9 @@ class Problem:
                 with ctx.workprec(8 * WORKING_BITS):
                     edges = _inserted(edges, [-intercept / slope] if sign(slope) else [])
         for curve in (self.function_of(s) for s in switches if not self.is_linear(s) and not s.has(*STAIRS)):
-            edges = _inserted(edges, [x for lo, hi in pairwise(edges) for x in search.sign_changes(curve, lo, hi)])
+            edges = _inserted(
+                edges, [x for lo, hi in pairwise(edges) for x in search.sign_changes(curve, lo, hi)]
+            )
         return edges
 
 
@@ -159,13 +161,15 @@ def _by_half_waves(problem: Problem, waves: list[Basic], edges: list[Value]) -> 
 
 
 def series(problem: Problem) -> Value:
-    lo = problem.lo if problem.lo is NEG_INF else -floor(-problem.lo)
-    hi = problem.hi if problem.hi is INF else floor(problem.hi)
+    lo: Value = problem.lo if problem.lo is NEG_INF else -floor(-problem.lo)
+    hi: Value = problem.hi if problem.hi is INF else floor(problem.hi)
     if lo is not NEG_INF and hi is not INF and hi - lo < HEAD:
         return add_up(problem.f, lo, hi)
     rough = any(isinstance(part, STAIRS) or _is_wave(part) for part in problem.parts())
     kinks = problem.edges()[1:-1]
-    return add_up(problem.f, lo, hi, [k + step for k in kinks for step in (0, 1) if sign(hi - k - 1) > 0], not rough)
+    return add_up(
+        problem.f, lo, hi, [k + step for k in kinks for step in (0, 1) if sign(hi - k - 1) > 0], not rough
+    )
 
 
 def bracket(problem: Problem) -> Value:

@@ -14,7 +14,17 @@ from symstat.core.memo import memo
 from symstat.core.nodes import Binder
 from symstat.numeric import binders
 from symstat.numeric.functions import FUNCTIONS, power
-from symstat.numeric.numbers import INF, NAN, NEG_INF, WORKING_BITS, Unevaluable, Value, accurately, ball, sign
+from symstat.numeric.numbers import (
+    INF,
+    NAN,
+    NEG_INF,
+    WORKING_BITS,
+    Unevaluable,
+    Value,
+    accurately,
+    ball,
+    sign,
+)
 from symstat.numeric.search import distinct
 
 Point = Mapping[Any, Value]
@@ -143,7 +153,9 @@ def _bind(node: Binder) -> Compiled:
         with ctx.workprec(CONSTANT_BITS):
             ends = [limit(point) for limit in limits]
         with ctx.workprec(WORKING_BITS):
-            return binders.METHODS[type(node).__name__](binders.Problem(node.body, variable, function_of, *ends))
+            return binders.METHODS[type(node).__name__](
+                binders.Problem(node.body, variable, function_of, *ends)
+            )
 
     return value
 
@@ -154,7 +166,9 @@ def _hoisted(expr: Basic, variable: Basic) -> Compiled:
         if expr.is_Add or expr.is_Mul:
             fixed = [arg for arg in expr.args if not depends(arg, variable)]
             varying = [_hoisted(arg, variable) for arg in expr.args if depends(arg, variable)]
-            return _apply(expr, [_hoisted(expr.func._from_args(fixed), variable), *varying] if fixed else varying)
+            return _apply(
+                expr, [_hoisted(expr.func._from_args(fixed), variable), *varying] if fixed else varying
+            )
         return _build(expr, lambda part: _hoisted(part, variable))
     compiled = _compile(expr)
     if expr.is_Rational or expr.is_Symbol:

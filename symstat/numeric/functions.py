@@ -96,7 +96,7 @@ _betainc = _method("beta_lower", 2, 0, 1, regularized=1)
 ELEMENTARY = "exp sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh gamma erf erfc erfi erfinv"
 
 FUNCTIONS: dict[str, Callable[..., Value]] = {
-    **{name: (lambda x, name=name: getattr(ball(x), name)()) for name in ELEMENTARY.split()},  # type: ignore[misc]
+    **{name: (lambda x, name=name: getattr(ball(x), name)()) for name in ELEMENTARY.split()},
     "log": _logarithm,
     "cot": _method("cot"),
     "Abs": abs,

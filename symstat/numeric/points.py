@@ -26,7 +26,7 @@ def points(conditions: Iterable[Basic], symbols: Iterable[Basic], seed: int = 0)
     """
     parts = [part for condition in conditions for part in conjuncts(condition)]
     unknowns = sorted(set(symbols).union(*map(symbols_in, parts)), key=lambda symbol: symbol.name)
-    random, seen = Random(seed), set()
+    random, seen = Random(seed), set[str]()
     for attempt in range(ATTEMPTS if unknowns else 1):
         random.shuffle(unknowns)
         chosen = [piece for part in parts for piece in _one_way(part, random)]
@@ -34,7 +34,9 @@ def points(conditions: Iterable[Basic], symbols: Iterable[Basic], seed: int = 0)
         try:
             for symbol in unknowns:
                 reach = REACHES[len(seen)] if len(seen) < 2 and attempt < 20 else random.choice(REACHES)
-                offset = fmpq(random.randint(*reach), 19) * fmpq(4) ** (attempt // 50 * random.choice((-1, 0, 1)))
+                offset = fmpq(random.randint(*reach), 19) * fmpq(4) ** (
+                    attempt // 50 * random.choice((-1, 0, 1))
+                )
                 point[symbol.name] = _choose(symbol, chosen, point, random, offset)
             valid = all(evaluate(part, point) for part in parts)
         except Unevaluable:

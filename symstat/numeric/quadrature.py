@@ -62,7 +62,7 @@ class _Piece:
     def __init__(self, f: Function, lo: Value, hi: Value, scale: arb) -> None:
         self.f, self.lo, self.hi, self.scale = f, lo, hi, scale
         self.bounded = lo is not NEG_INF and hi is not INF
-        self.length = ball(hi - lo) if self.bounded else arb(1)
+        self.length = ball(hi - lo) if self.bounded else size(hi if lo is NEG_INF else lo).max(arb(1))
         self.terms: dict[int, Value] = {}
 
     def _anchor(self, index: int) -> tuple[Value, int]:
@@ -79,7 +79,9 @@ class _Piece:
         if bits > NEAREST_BITS:
             raise Unevaluable("too near the end of the interval")
         weight = weight * self.length
-        value = accurately(lambda: self.f(self.point(index)) * weight, WORKING_BITS + bits, self.scale * NEGLIGIBLE)
+        value = accurately(
+            lambda: self.f(self.point(index)) * weight, WORKING_BITS + bits, self.scale * NEGLIGIBLE
+        )
         if index and ball(value).rad() * 2**20 > size(value).max(self.scale):
             raise Unevaluable("the integrand cannot be evaluated accurately")
         self.terms[index] = value
@@ -96,7 +98,8 @@ class _Piece:
                 break
             seen.append(index)
             self.scale = self.scale.max(size(self.terms[index]))
-            if small and _node(index, self.bounded)[2] > FAR_BITS:
+            falling = size(self.terms[index]) <= size(self.terms[seen[-2]])
+            if small and falling and _node(index, self.bounded)[2] > FAR_BITS:
                 break
         last = max((i for i in seen if size(self.terms[i]) > self.scale * NEGLIGIBLE), key=abs, default=0)
         if last != seen[-1]:
@@ -131,13 +134,18 @@ class _Piece:
         self.scale = max(map(size, self.terms.values())).max(base)
         step, previous = COARSE, None
         while step:
-            nodes = [self.terms[i] if i in self.terms else self.term(i) for i in range(-(-first // step) * step, last + 1, step)]
+            nodes = [
+                self.terms[i] if i in self.terms else self.term(i)
+                for i in range(-(-first // step) * step, last + 1, step)
+            ]
             total = ball(sum(nodes)) * step / STEPS
             if previous is not None and step < COARSE // 2:
-                mass = (sum(map(size, nodes)) * step / STEPS).max(allowance)
+                mass = (sum(map(size, nodes), arb(0)) * step / STEPS).max(allowance)
                 error = size(total - previous)
                 if error <= mass * TOLERANCE + 2 * total.rad():
-                    return widened(total, error + mass * TOLERANCE + size(self.terms[first]) + size(self.terms[last]))
+                    return widened(
+                        total, error + mass * TOLERANCE + size(self.terms[first]) + size(self.terms[last])
+                    )
             step, previous = step // 2, total
         raise _Unconverged(self.point(max(self.terms, key=lambda index: size(self.terms[index]))).mid())
 

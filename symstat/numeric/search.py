@@ -69,7 +69,7 @@ def crossing(f: Function, lo: Value, hi: Value, bits: int = 52) -> Value:
             except Unevaluable:
                 del inner[side]
                 continue
-            left, right = (outer, inner[side])[::side * -1]
+            left, right = (outer, inner[side])[:: side * -1]
             if changed and sign(left[1]):
                 return _narrow(f, *left, *right, bits=bits)
             inner[side] = outer
@@ -161,7 +161,11 @@ def maximisers(f: Function, edges: Sequence[Value]) -> tuple[Value, ...]:
                 found.append(_summit(f, a, b))
     tops = best(found)
     level = [len(best([(a, limit(f, a, 1)), (b, f((a + b) / 2))])) > 1 for a, b in pairwise(tops)]
-    return tuple(x for x, left, right in zip(tops, [False, *level], [*level, False], strict=True) if not (left and right))
+    return tuple(
+        x
+        for x, left, right in zip(tops, [False, *level], [*level, False], strict=True)
+        if not (left and right)
+    )
 
 
 def best(candidates: Sequence[tuple[Value, Value]]) -> tuple[Value, ...]:

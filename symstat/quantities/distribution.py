@@ -3,9 +3,9 @@
 import sympy as sp
 from sympy import Expr
 
+from symstat.calculus.refine import refine
 from symstat.calculus.regions import chosen
 from symstat.calculus.tidy import tidy
-from symstat.calculus.refine import refine
 from symstat.calculus.working import Working
 from symstat.core.build import relation, substitute
 from symstat.core.errors import ModelError
@@ -30,7 +30,9 @@ def subject_law(solver: Solver, quantity: Quantity, facts: Facts) -> Law:
 def _at_the_point(solver: Solver, quantity: Quantity, facts: Facts) -> Expr:
     law = subject_law(solver, quantity, facts)
     if quantity.name == "pdf" and not law.continuous:
-        raise ModelError(f"{text(quantity.subject)} has atoms, so it has no density: ask for its pmf or its cdf")
+        raise ModelError(
+            f"{text(quantity.subject)} has atoms, so it has no density: ask for its pmf or its cdf"
+        )
     if quantity.name == "pmf" and law.continuous:
         raise ModelError(f"{text(quantity.subject)} is continuous, so it has no masses: ask for its pdf")
     point = facts.reduce(quantity.options[0])
@@ -58,7 +60,9 @@ def pmf(solver: Solver, work: Working, quantity: Quantity) -> None:
         _as_probability(solver, work, quantity, sp.Eq)
 
 
-def _as_probability(solver: Solver, work: Working, quantity: Quantity, kind: type, special: bool = False) -> None:
+def _as_probability(
+    solver: Solver, work: Working, quantity: Quantity, kind: type, special: bool = False
+) -> None:
     event = quantity.another("P", relation(kind, quantity.subject, quantity.options[0]))
     work.then(event, quantity.name)
     probability(solver, work, event, special)

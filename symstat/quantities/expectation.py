@@ -1,6 +1,7 @@
 """Expectations and probabilities, from their definitions."""
 
 from dataclasses import replace
+from functools import partial
 
 import sympy as sp
 from sympy import Basic, Expr, S
@@ -55,7 +56,9 @@ def expectation(solver: Solver, work: Working, quantity: Quantity) -> None:
     variable, law = solver.variable(quantity)
     if quantity.given is sp.true and not quantity.subject.has(Quantity):
         weight = substitute(quantity.subject, {variable: law.x})
-        if not (line := law.expectation(weight)).has(S.ComplexInfinity, S.NaN) and not (line.has(sp.I) and not weight.has(sp.I)):
+        if not (line := law.expectation(weight)).has(S.ComplexInfinity, S.NaN) and not (
+            line.has(sp.I) and not weight.has(sp.I)
+        ):
             work.then(line, "definition")
             evaluate(work)
             return
@@ -73,9 +76,12 @@ def expectation(solver: Solver, work: Working, quantity: Quantity) -> None:
 
 def probability(solver: Solver, work: Working, quantity: Quantity, special: bool = False) -> None:
     if quantity.given is not sp.true:
-        both, given = Quantity.of("P", sp.And(quantity.subject, quantity.given)), Quantity.of("P", quantity.given)
+        both, given = (
+            Quantity.of("P", sp.And(quantity.subject, quantity.given)),
+            Quantity.of("P", quantity.given),
+        )
         solver.value(given)
-        solver.value(both, lambda *args: probability(*args, special=special))
+        solver.value(both, partial(probability, special=special))
         work.then(both / given if both != given else S.One, "conditional probability")
 
         def divide(work: Working) -> None:
@@ -95,7 +101,14 @@ def probability(solver: Solver, work: Working, quantity: Quantity, special: bool
             work.then(S.Zero, "impossible")
         else:
             stated = any(part.primitive is not None for part in kept.parts)
-            work.then(mass(kept), "probability by the cdf" if stated else "probability of masses" if kept.discrete else "probability")
+            work.then(
+                mass(kept),
+                "probability by the cdf"
+                if stated
+                else "probability of masses"
+                if kept.discrete
+                else "probability",
+            )
             evaluate_case(work, special)
 
     work.cases(by_definition)

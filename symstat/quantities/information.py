@@ -46,7 +46,9 @@ def _logarithm(formula: Expr, part: Part, x: Expr, facts: Facts) -> Expr:
         return sp.log(formula)
     if not all(inside.positive(base) for base, _ in powers):
         return expand_logarithm(formula, inside)
-    return sp.Add(*(n * (sp.log(base) if base.is_Add else expand_logarithm(base, inside)) for base, n in powers))
+    return sp.Add(
+        *(n * (sp.log(base) if base.is_Add else expand_logarithm(base, inside)) for base, n in powers)
+    )
 
 
 def _mean(solver: Solver, work: Working, quantity: Quantity, weighted: Weighted, x: Expr, key: str) -> None:
@@ -56,7 +58,10 @@ def _mean(solver: Solver, work: Working, quantity: Quantity, weighted: Weighted,
         with solver.tentatively():
             terms = _by_function(weighted[0][0], x, facts)
             means = {f: quantity.another("E", substitute(f, {x: quantity.subject})) for f in terms if f != 1}
-            if not all(is_closed(value := solver.value(mean)) and not value.has(*NOT_FINITE) for mean in means.values()):
+            if not all(
+                is_closed(value := solver.value(mean)) and not value.has(*NOT_FINITE)
+                for mean in means.values()
+            ):
                 raise Declined("the terms do not all have finite means")
             work.then(sp.Add(*(c * means.get(f, S.One) for f, c in terms.items())), f"{key} by terms")
             return
@@ -68,12 +73,16 @@ def _by_function(expr: Expr, x: Expr, facts: Facts) -> dict[Expr, Expr]:
     found: dict[Expr, Expr] = {}
     for term in sp.Add.make_args(expr):
         constant, function = (sp.Mul(*side) for side in separate(sp.Mul.make_args(term), x))
-        for inner, coefficient in _by_function(function, x, facts).items() if function.is_Add else [(function, S.One)]:
+        for inner, coefficient in (
+            _by_function(function, x, facts).items() if function.is_Add else [(function, S.One)]
+        ):
             found[inner] = found.get(inner, S.Zero) + constant * coefficient
     return {function: c for function, total in found.items() if (c := tidy(total, facts)) != 0}
 
 
-def _in_cases(method: Callable[[Solver, Working, Quantity], None]) -> Callable[[Solver, Working, Quantity], None]:
+def _in_cases(
+    method: Callable[[Solver, Working, Quantity], None],
+) -> Callable[[Solver, Working, Quantity], None]:
     """Write the definition in each case of the law, and only then split into the cases of its value."""
 
     def derive(solver: Solver, work: Working, quantity: Quantity) -> None:
@@ -97,13 +106,16 @@ def divergence(solver: Solver, work: Working, quantity: Quantity) -> None:
     if not isinstance(second, RandomVariable) and not second.atoms(RandomVariable):
         raise ModelError(f"KL compares two random variables, and {text(second)} is not one")
     law, other = _smooth_law(solver, quantity, facts), _smooth_law(solver, Quantity.of("KL", second), facts)
-    x, weighted = law.x, []
+    x, weighted = law.x, Weighted()
     density = substitute(other.density, {other.x: x}) if law.continuous == other.continuous else S.Zero
     for part in law.parts:
         if isinstance(part, Atom):
-            found = [(chosen(substitute(density, {x: part.lo}), facts), part)]
+            found: Weighted = [(chosen(substitute(density, {x: part.lo}), facts), part)]
         else:
-            found = [(g, replace(part, lo=cell.lo, hi=cell.hi)) for g, cell in pieces(density, span(part, x, facts))]
+            found = [
+                (g, replace(part, lo=cell.lo, hi=cell.hi))
+                for g, cell in pieces(density, span(part, x, facts))
+            ]
         if any(g == 0 for g, _ in found):
             work.then(S.Infinity, "supports differ", first=quantity.subject, second=second)
             return
@@ -116,14 +128,20 @@ def fisher(solver: Solver, work: Working, quantity: Quantity) -> None:
     facts, (a, b) = work.facts, (quantity.options * 2)[:2]
     declared = solver.variable(quantity)[1]
     for theta in (a, b):
-        if not theta.is_Symbol or not any(theta in symbols_in(sp.Tuple(p.formula, p.lo, p.hi)) for p in declared.parts):
+        if not theta.is_Symbol or not any(
+            theta in symbols_in(sp.Tuple(p.formula, p.lo, p.hi)) for p in declared.parts
+        ):
             raise ModelError(f"{text(theta)} is not a parameter of the law of {text(quantity.subject)}")
     if facts.reduce(sp.Tuple(a, b)) != (a, b):
-        raise ModelError(f"the law changes its form at this value of {a.name}, so it has no Fisher information there")
+        raise ModelError(
+            f"the law changes its form at this value of {a.name}, so it has no Fisher information there"
+        )
     law = _smooth_law(solver, quantity, facts)
     for theta in (a, b):
         if _moves_support(law, theta, facts) or facts.integer(theta):
-            problem = "is an integer" if facts.integer(theta) else "moves the support or a jump of the density"
+            problem = (
+                "is an integer" if facts.integer(theta) else "moves the support or a jump of the density"
+            )
             raise ModelError(f"{theta.name} {problem}, so it has no Fisher information")
     logs = [(_logarithm(part.formula, part, law.x, facts), part) for part in law.parts]
     regular = len(logs) == 1
@@ -138,7 +156,9 @@ def _moves_support(law: Law, theta: Expr, facts: Facts) -> bool:
         return any(depends(sp.Tuple(part.lo, part.hi), theta) for part in law.parts)
 
     def jumps(left: Part, right: Part) -> bool:
-        below, above = (end_limits(p.formula, law.x, p.lo, p.hi, facts)[i] for i, p in ((1, left), (0, right)))
+        below, above = (
+            end_limits(p.formula, law.x, p.lo, p.hi, facts)[i] for i, p in ((1, left), (0, right))
+        )
         return left.hi != right.lo or tidy(below - above, facts) != 0
 
     inner = any(depends(sp.Tuple(a.hi, b.lo), theta) and jumps(a, b) for a, b in pairwise(law.parts))

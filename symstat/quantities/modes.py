@@ -42,14 +42,24 @@ def mode(solver: Solver, work: Working, quantity: Quantity) -> None:
             work.then(_highest([(part.lo, part, part.lo, 0) for part in parts], x, facts), "greatest mass")
             return
         whole = parts[0].formula if len(parts) == 1 else Law(x, law.parts).density
-        work.then((ArgMax if law.continuous else IntegerArgMax).over(whole, x, parts[0].lo, parts[-1].hi), "mode")
+        work.then(
+            (ArgMax if law.continuous else IntegerArgMax).over(whole, x, parts[0].lo, parts[-1].hi), "mode"
+        )
         if law.continuous:
             slopes = [_slope(part, x, facts) for part in parts]
-            peaks = [peak for part, slope in zip(parts, slopes, strict=True) for peak in _peaks(part, slope, x, facts)]
+            peaks = [
+                peak
+                for part, slope in zip(parts, slopes, strict=True)
+                for peak in _peaks(part, slope, x, facts)
+            ]
             work.then(_highest(peaks, x, facts), "sign of the slope", slope=tuple(slopes))
         else:
             ratios = [_ratio(part, x, facts) for part in parts]
-            peaks = [peak for part, ratio in zip(parts, ratios, strict=True) for peak in _integer_peaks(part, ratio, x, facts)]
+            peaks = [
+                peak
+                for part, ratio in zip(parts, ratios, strict=True)
+                for peak in _integer_peaks(part, ratio, x, facts)
+            ]
             work.then(_highest(peaks, x, facts), "ratio of masses", ratio=tuple(ratios))
 
     work.cases(in_case)
@@ -70,7 +80,9 @@ def _peaks(part: Part, slope: Expr, x: Expr, facts: Facts) -> Iterator[Peak]:
     if slope == 0:
         yield sp.Interval(part.lo, part.hi), part, part.lo, 1
         return
-    cells = cut(where, [z for edge in (slope, *singular_parts(part.formula, where)) for z in zeros(edge, where)])
+    cells = cut(
+        where, [z for edge in (slope, *singular_parts(part.formula, where)) for z in zeros(edge, where)]
+    )
     signs = [cell.sign(slope) for cell in cells]
     if signs == [0]:
         yield sp.Interval(part.lo, part.hi), part, part.lo, 1

@@ -29,7 +29,11 @@ def mean(solver: Solver, work: Working, quantity: Quantity) -> None:
     inner = [q for q in base.atoms(Quantity) if q == quantity.another("E", base + q)]
     if inner and order.is_Integer and 1 < order <= HIGHEST_ORDER:
         _central(solver, work, quantity.another("E", inner[0].subject), int(order))
-    elif order.is_Integer and 1 < order <= HIGHEST_ORDER and _has_factorials(solver, quantity.another("E", base)):
+    elif (
+        order.is_Integer
+        and 1 < order <= HIGHEST_ORDER
+        and _has_factorials(solver, quantity.another("E", base))
+    ):
         _from_factorial_moments(solver, work, quantity)
     else:
         expectation(solver, work, quantity)
@@ -47,8 +51,12 @@ def _has_factorials(solver: Solver, quantity: Quantity) -> bool:
     law = _plain_law(solver, quantity)
     if law is None or not isinstance(part := law.parts[0], Lattice) or not solver.facts.nonnegative(part.lo):
         return False
-    geometric = part.hi is oo and any(depends(power.as_base_exp()[1], law.x) for power in leaves(part.formula))
-    return geometric or any(depends(f, law.x) for f in part.formula.atoms(sp.binomial, sp.factorial, sp.gamma, sp.beta))
+    geometric = part.hi is oo and any(
+        depends(power.as_base_exp()[1], law.x) for power in leaves(part.formula)
+    )
+    return geometric or any(
+        depends(f, law.x) for f in part.formula.atoms(sp.binomial, sp.factorial, sp.gamma, sp.beta)
+    )
 
 
 def _from_factorial_moments(solver: Solver, work: Working, quantity: Quantity) -> None:
@@ -56,7 +64,9 @@ def _from_factorial_moments(solver: Solver, work: Working, quantity: Quantity) -
     moments = [quantity.another("E", sp.Mul(*(variable - i for i in range(n)))) for n in range(1, order + 1)]
     for moment in moments:
         solver.value(moment)
-    work.then(sp.Add(*(stirling(order, n) * moment for n, moment in enumerate(moments, 1))), "factorial moments")
+    work.then(
+        sp.Add(*(stirling(order, n) * moment for n, moment in enumerate(moments, 1))), "factorial moments"
+    )
     solver.use(work)
 
 
@@ -72,7 +82,9 @@ def _raw_moments(solver: Solver, first: Quantity, order: int) -> tuple[Expr, lis
         general = first.another("E", (first.subject - origin) ** r)
         with solver.tentatively():
             value = solver.value(general, facts=solver.facts.add(Fact(r, POSITIVE)))
-            if not is_closed(value) or any(depends(f, r) and not isinstance(f, PLAIN_IN_THE_ORDER) for f in value.atoms(sp.Function)):
+            if not is_closed(value) or any(
+                depends(f, r) and not isinstance(f, PLAIN_IN_THE_ORDER) for f in value.atoms(sp.Function)
+            ):
                 raise Declined("no plain formula for a general order")
             method = partial(_of_one_order, value, r)
     for moment in moments:
@@ -83,16 +95,28 @@ def _raw_moments(solver: Solver, first: Quantity, order: int) -> tuple[Expr, lis
 def _suits_a_general_order(solver: Solver, law: Law, origin: Expr) -> bool:
     """Whether the density is of powers and exponentials on a half line or (0, 1), as kernels are."""
     (part,) = law.parts
-    if not isinstance(part, Stretch) or not solver.facts.at_most(origin, part.lo) or part.formula.is_polynomial(law.x):
+    if (
+        not isinstance(part, Stretch)
+        or not solver.facts.at_most(origin, part.lo)
+        or part.formula.is_polynomial(law.x)
+    ):
         return False
     functions = [f for f in part.formula.atoms(sp.Function) if depends(f, law.x)]
     simple = len(functions) <= 1 or part.formula.has(sp.log(law.x))
-    return simple and (part.hi is oo or part.lo == origin) and all(isinstance(f, sp.exp | sp.log) for f in functions)
+    return (
+        simple
+        and (part.hi is oo or part.lo == origin)
+        and all(isinstance(f, sp.exp | sp.log) for f in functions)
+    )
 
 
 def _of_one_order(formula: Expr, r: Expr, solver: Solver, work: Working, moment: Quantity) -> None:
     order = moment.subject.as_base_exp()[1]
-    work.look_up(lambda facts: chosen(substitute(formula, {r: order}), facts), "put the order", change=relation(sp.Eq, r, order))
+    work.look_up(
+        lambda facts: chosen(substitute(formula, {r: order}), facts),
+        "put the order",
+        change=relation(sp.Eq, r, order),
+    )
     work.simplify()
 
 
@@ -100,7 +124,9 @@ def _central(solver: Solver, work: Working, first: Quantity, order: int) -> None
     """The moment about the mean, by the binomial theorem."""
     origin, moments = _raw_moments(solver, first, order)
     powers = [S.One, *moments]
-    line = sp.Add(*(sp.binomial(order, n) * powers[n] * (-moments[0]) ** (order - n) for n in range(order + 1)))
+    line = sp.Add(
+        *(sp.binomial(order, n) * powers[n] * (-moments[0]) ** (order - n) for n in range(order + 1))
+    )
 
     def combine(work: Working) -> None:
         highest = solver.closed(moments[-1], work.facts)
@@ -108,10 +134,16 @@ def _central(solver: Solver, work: Working, first: Quantity, order: int) -> None
             key = "variance" if order == 2 else "central moment"
             work.then(line, key if origin == 0 else f"shifted {key}", origin=origin)
             solver.use_in_case(work)
-        elif (average := solver.closed(moments[0], work.facts)) is S.NaN or (average in NOT_FINITE and order % 2):
+        elif (average := solver.closed(moments[0], work.facts)) is S.NaN or (
+            average in NOT_FINITE and order % 2
+        ):
             work.then(S.NaN, "no mean")
         else:
-            work.then(highest, "moment does not exist" if highest is S.NaN else "infinite moment", moment=moments[-1])
+            work.then(
+                highest,
+                "moment does not exist" if highest is S.NaN else "infinite moment",
+                moment=moments[-1],
+            )
 
     work.cases(combine)
 
@@ -127,12 +159,18 @@ def standard_deviation(solver: Solver, work: Working, quantity: Quantity) -> Non
 
 def _about_the_mean(quantity: Quantity, order: int) -> Quantity:
     subject = quantity.subject
-    return quantity.another("Var", subject) if order == 2 else quantity.another("E", (subject - quantity.another("E", subject)) ** order)
+    return (
+        quantity.another("Var", subject)
+        if order == 2
+        else quantity.another("E", (subject - quantity.another("E", subject)) ** order)
+    )
 
 
 def _derived_about_the_mean(solver: Solver, quantity: Quantity, order: int) -> Quantity:
     moment = _about_the_mean(quantity, order)
-    solver.value(moment, lambda solver, work, _: _central(solver, work, quantity.another("E", quantity.subject), order))
+    solver.value(
+        moment, lambda solver, work, _: _central(solver, work, quantity.another("E", quantity.subject), order)
+    )
     return moment
 
 
@@ -161,7 +199,9 @@ def _is_constant(solver: Solver, quantity: Quantity, variance: Expr, work: Worki
     if all(leaf.is_Symbol for leaf in leaves(variance)):
         return facts.decide(variance, ZERO)
     parts = conditional_law(solver, quantity, facts).parts
-    return not any(not isinstance(part, Atom) and facts.less(part.lo, part.hi) for part in parts) and facts.decide(variance, ZERO)
+    return not any(
+        not isinstance(part, Atom) and facts.less(part.lo, part.hi) for part in parts
+    ) and facts.decide(variance, ZERO)
 
 
 def excess_kurtosis(solver: Solver, work: Working, quantity: Quantity) -> None:

@@ -41,11 +41,19 @@ def _centre_of_symmetry(solver: Solver, quantity: Quantity) -> Expr | None:
     part, facts = law.parts[0], solver.facts
     if quantity != Quantity.of("median", variable) or len(law.parts) > 1 or not law.continuous:
         return None
-    if part.formula.has(sp.Piecewise, sp.Max, sp.Min, sp.sign, sp.floor) or (part.lo in INFINITE) != (part.hi in INFINITE):
+    if part.formula.has(sp.Piecewise, sp.Max, sp.Min, sp.sign, sp.floor) or (part.lo in INFINITE) != (
+        part.hi in INFINITE
+    ):
         return None
-    centre = (centre_of(part.formula, law.x, facts) or S.Zero) if part.hi is oo else tidy((part.lo + part.hi) / 2, facts)
+    centre = (
+        (centre_of(part.formula, law.x, facts) or S.Zero)
+        if part.hi is oo
+        else tidy((part.lo + part.hi) / 2, facts)
+    )
     inside = facts.within(law.x, S.Zero, part.hi - centre if part.hi is not oo else oo)
-    here, mirrored = (tidy(substitute(part.formula, {law.x: centre + way * law.x}), inside) for way in (1, -1))
+    here, mirrored = (
+        tidy(substitute(part.formula, {law.x: centre + way * law.x}), inside) for way in (1, -1)
+    )
     gapless = not part.formula.has(sp.Abs) or facts.within(law.x, part.lo, part.hi).positive(part.formula)
     return centre if gapless and tidy(here - mirrored, inside) == 0 else None
 
@@ -94,7 +102,9 @@ def _invert(formula: Expr, x: Expr, u: Expr, work: Working) -> None:
 
 def _solve(work: Working, formula: Expr, u: Expr, where: Interval) -> None:
     def equation(left: Expr, right: Expr) -> Expr:
-        return right if left == where.x else Root.over(relation(sp.Eq, left, right), where.x, where.lo, where.hi)
+        return (
+            right if left == where.x else Root.over(relation(sp.Eq, left, right), where.x, where.lo, where.hi)
+        )
 
     work.then(equation(formula, u), "quantile", u=u, x=where.x)
     found = list(stages(formula, u, where))

@@ -52,7 +52,9 @@ class Solver:
         if not random_variables(quantity.subject):
             raise ModelError(self._nothing_random(quantity))
         if (spelt := self.spelt_out(quantity)) != quantity:
-            work.then(spelt, "definition of a variable" if spelt != work.facts.reduce(quantity) else "special value")
+            work.then(
+                spelt, "definition of a variable" if spelt != work.facts.reduce(quantity) else "special value"
+            )
             self.use(work)
         else:
             method(self, work, quantity)

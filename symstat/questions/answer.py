@@ -6,7 +6,7 @@ from sympy import Basic, Expr
 from symstat.calculus.evaluate import is_closed
 from symstat.calculus.working import Working, agrees
 from symstat.core.build import NOT_FINITE, relation, symbols_in
-from symstat.core.cases import Case, join, where_meaningful
+from symstat.core.cases import Case, join
 from symstat.core.errors import Declined, ModelError, NotationError
 from symstat.core.facts import Facts, Split
 from symstat.core.nodes import Quantity, RandomVariable, random_variables
@@ -14,7 +14,8 @@ from symstat.core.ring import leaves
 from symstat.core.step import Message, Step
 from symstat.core.text import text
 from symstat.core.trace import Trace
-from symstat.model.build import Assumptions, Model, build_model
+from symstat.model.assumptions import Assumptions
+from symstat.model.build import Model, build_model
 from symstat.notation.reader import Reader, names_in
 from symstat.notation.syntax import parse
 from symstat.quantities import METHODS
@@ -34,16 +35,21 @@ def answer(source: str, given: str) -> Trace:
             raise Split(*restart.args) from None
 
     try:
-        condition, cases = where_meaningful(derive, assumptions.facts.as_given(names))
-        if condition is not sp.true:
-            assumptions = assumptions.plus(condition)
-            _, cases = where_meaningful(derive, assumptions.facts.as_given(names))
+        assumptions, cases = assumptions.narrowed(derive, names)
         result, steps = _joined(question, cases, assumptions.facts)
     except Declined:
         result, steps = question, []
     laws = {variable: law for variable, law in model.laws.items() if variable in _involved(question, model)}
     steps = [*model.steps, *steps]
-    return Trace(question, result, tuple(steps), assumptions.shortened(), laws or model.laws, model.definitions, is_closed(result))
+    return Trace(
+        question,
+        result,
+        tuple(steps),
+        assumptions.shortened(),
+        laws or model.laws,
+        model.definitions,
+        is_closed(result),
+    )
 
 
 def _read(source: str, model: Model) -> Expr:
@@ -55,7 +61,8 @@ def _read(source: str, model: Model) -> Expr:
         raise nodes[0].error(f"a question is a quantity: for a probability, ask P({text(question)})")
     if loose := random_variables(question):
         name = min(variable.name for variable in loose)
-        raise ModelError(f"{name} is random, so {text(question)} has no one value: ask for E[...], Var[...] or cdf(...) of it")
+        advice = "ask for E[...], Var[...] or cdf(...) of it"
+        raise ModelError(f"{name} is random, so {text(question)} has no one value: {advice}")
     for quantity in question.atoms(Quantity):
         if quantity.name != "KL" and random_variables(sp.Tuple(*quantity.options)):
             raise ModelError(f"in {text(quantity)}, only the first argument may be random")
@@ -85,7 +92,9 @@ def _derive(question: Expr, solver: Solver) -> tuple[Expr, list[Step]]:
     return work.line, solver.steps + work.steps
 
 
-def _joined(question: Expr, cases: list[Case[tuple[Expr, list[Step]]]], facts: Facts) -> tuple[Expr, list[Step]]:
+def _joined(
+    question: Expr, cases: list[Case[tuple[Expr, list[Step]]]], facts: Facts
+) -> tuple[Expr, list[Step]]:
     if len(cases) == 1:
         return cases[0].value
     result = join([Case(case.facts, case.path, case.value[0]) for case in cases], facts, agrees)

@@ -15,7 +15,10 @@ def sheet_questions(model: Model) -> Iterator[tuple[str, str]]:
     variable = [*model.laws, *model.definitions][-1]
     law = model.laws.get(variable) or [*model.laws.values()][-1]
     taken = {*model.assumptions.facts.names, variable.name}
-    name, (x, k, u, t, z) = variable.name, (unused(names, taken) for names in ("xyw", "kjn", "uqv", "tsw", "zsw"))
+    name, (x, k, u, t, z) = (
+        variable.name,
+        (unused(names, taken) for names in ("xyw", "kjn", "uqv", "tsw", "zsw")),
+    )
     if law.continuous:
         yield "Density", f"pdf({name}, {x})"
     elif law.discrete:

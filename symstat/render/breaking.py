@@ -13,10 +13,66 @@ from symstat.render.latex import LatexPrinter
 
 PRINTER = LatexPrinter()
 TOKEN = re.compile(r"\\[A-Za-z]+\*?|\\.|\S")
-SPELT_OUT = {"log", "sin", "cos", "tan", "cot", "sinh", "cosh", "tanh", "exp", "arcsin", "arccos", "arctan", "max", "min"}
-UNSEEN = {"left", "right", "displaystyle", "mathrm", "mathit", "mathbb", "mathcal", "text", "operatorname", "operatorname*", "Big", "Bigl", "Bigr", "!"}
-WIDTHS = {"+": 2.3, "-": 2.3, "=": 2.6, "<": 2.6, ">": 2.6, r"\le": 2.6, r"\ge": 2.6, r"\ne": 2.6, r"\in": 2.4, r"\notin": 2.4}
-WIDTHS |= {"(": 0.85, ")": 0.85, r"\,": 0.3, r"\int": 1.8, r"\sum": 3.0, r"\sqrt": 1.8, r"\infty": 2.0, r"\left": 0.7, r"\right": 0.7}
+SPELT_OUT = {
+    "log",
+    "sin",
+    "cos",
+    "tan",
+    "cot",
+    "sinh",
+    "cosh",
+    "tanh",
+    "exp",
+    "arcsin",
+    "arccos",
+    "arctan",
+    "max",
+    "min",
+}
+UNSEEN = {
+    "left",
+    "right",
+    "displaystyle",
+    "mathrm",
+    "mathit",
+    "mathbb",
+    "mathcal",
+    "text",
+    "operatorname",
+    "operatorname*",
+    "Big",
+    "Bigl",
+    "Bigr",
+    "!",
+}
+WIDTHS = {
+    "+": 2.3,
+    "-": 2.3,
+    "=": 2.6,
+    "<": 2.6,
+    ">": 2.6,
+    r"\le": 2.6,
+    r"\ge": 2.6,
+    r"\ne": 2.6,
+    r"\in": 2.4,
+    r"\notin": 2.4,
+}
+WIDTHS |= {
+    "M": 2.2,
+    "W": 2.2,
+    "m": 1.8,
+    "w": 1.5,
+    "n": 1.2,
+    "(": 0.85,
+    ")": 0.85,
+    r"\,": 0.3,
+    r"\int": 1.8,
+    r"\sum": 3.0,
+    r"\sqrt": 1.8,
+    r"\infty": 2.0,
+    r"\left": 0.7,
+    r"\right": 0.7,
+}
 DIGITS_IN_A_RUN = 40
 
 
@@ -38,13 +94,18 @@ def _width(tokens: Iterator[str], single: bool = False) -> float:
         if token == r"\\":
             widest, total = max(widest, total), 0
         elif token in (r"\frac", r"\binom"):
-            total += max(_width(tokens, single=True), _width(tokens, single=True)) + (0.6 if token == r"\frac" else 3)
+            total += max(_width(tokens, single=True), _width(tokens, single=True)) + (
+                0.6 if token == r"\frac" else 3
+            )
         elif token == "{":
             total += _width(tokens)
         elif token[1:] in SPELT_OUT:
             total += len(token) - 0.7
         else:
-            total += WIDTHS.get(token, 0 if token[1:] in UNSEEN else 3.5 if token == "&" else 1.5 if token[0].isupper() else 1.08)
+            total += WIDTHS.get(
+                token,
+                0 if token[1:] in UNSEEN else 3.5 if token == "&" else 1.5 if token[0].isupper() else 1.08,
+            )
         if single:
             break
     return max(widest, total)
@@ -75,7 +136,12 @@ def _chunks(expr: Basic, room: float) -> list[str]:
         return re.findall(rf"-?\d{{1,{DIGITS_IN_A_RUN}}}", whole)
     if expr.is_Add:
         first, *rest = ordered_terms(expr)
-        signed = (_wrapped("{} - ", _factor(negated(t), room), "") if is_negative(t) else _wrapped("{} + ", _chunks(t, room), "") for t in rest)
+        signed = (
+            _wrapped("{} - ", _factor(negated(t), room), "")
+            if is_negative(t)
+            else _wrapped("{} + ", _chunks(t, room), "")
+            for t in rest
+        )
         return [*_chunks(first, room), *(chunk for term in signed for chunk in term)]
     if expr.is_Mul or expr.is_Rational or (expr.is_Pow and expr.exp.is_Rational and expr.exp < 0):
         return _fraction(expr, room)
@@ -87,12 +153,23 @@ def _chunks(expr: Basic, room: float) -> list[str]:
         before, after = PRINTER.around(type(expr).__name__, *expr.span)
         return _wrapped(before, _factor(expr.body, room - width(before + after)), after)
     if isinstance(expr, sp.Piecewise):
-        return [PRINTER.cases([(_stacked(value, room - _condition_room(expr, room)), case) for value, case in expr.args])]
+        return [
+            PRINTER.cases(
+                [(_stacked(value, room - _condition_room(expr, room)), case) for value, case in expr.args]
+            )
+        ]
     if isinstance(expr, sp.Rel):
-        return [*_chunks(expr.lhs, room), *_wrapped(f"{{}} {PRINTER.words[type(expr)]} ", _chunks(expr.rhs, room), "")]
+        return [
+            *_chunks(expr.lhs, room),
+            *_wrapped(f"{{}} {PRINTER.words[type(expr)]} ", _chunks(expr.rhs, room), ""),
+        ]
     if expr.is_Function and not isinstance(expr, sp.hyper):
         sign, args = PRINTER.head(expr)
-        listed = [chunk for i, arg in enumerate(args) for chunk in _wrapped("", _chunks(arg, room - 8), "," * (i < len(args) - 1))]
+        listed = [
+            chunk
+            for i, arg in enumerate(args)
+            for chunk in _wrapped("", _chunks(arg, room - 8), "," * (i < len(args) - 1))
+        ]
         return _wrapped(rf"{sign}\Bigl(", listed, r"\Bigr)")
     return [whole]
 
@@ -103,7 +180,9 @@ def _condition_room(expr: sp.Piecewise, room: float) -> float:
 
 def _stacked(expr: Basic, room: float) -> str:
     found = lines(expr, room)
-    return found[0] if len(found) == 1 else r"\begin{aligned} &" + r" \\ &\quad ".join(found) + r" \end{aligned}"
+    return (
+        found[0] if len(found) == 1 else r"\begin{aligned} &" + r" \\ &\quad ".join(found) + r" \end{aligned}"
+    )
 
 
 def _factor(expr: Expr, room: float) -> list[str]:
@@ -123,10 +202,14 @@ def _fraction(expr: Expr, room: float) -> list[str]:
                 small[side].append(factor)
             elif side:
                 base, n = factor.as_base_exp() if factor.is_Pow else (factor, S.One)
-                large.append(_wrapped(r"\Bigl(", _chunks(base, room - 8), rf"\Bigr)^{{{PRINTER.script(-n)}}}"))
+                large.append(
+                    _wrapped(r"\Bigl(", _chunks(base, room - 8), rf"\Bigr)^{{{PRINTER.script(-n)}}}")
+                )
             else:
                 large.append(_factor(factor, room - 2))
     front = [PRINTER.fraction(Fraction(False, *small))] if any(small) else []
     groups = [front, *large] if front else large
-    found = [chunk for i, group in enumerate(groups) for chunk in _wrapped(r"{} \times " * bool(i), group, "")]
+    found = [
+        chunk for i, group in enumerate(groups) for chunk in _wrapped(r"{} \times " * bool(i), group, "")
+    ]
     return _wrapped("-" * negative, found, "")

@@ -1,4 +1,4 @@
-"""A derivation as plain data, for JSON. Each formula is given in the notation, and the sides also in LaTeX."""
+"""A derivation as plain data, for JSON. Formulas are in the notation, and also in LaTeX."""
 
 from typing import Any
 

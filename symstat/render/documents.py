@@ -14,7 +14,7 @@ from symstat.render.latex import latex
 from symstat.render.outline import Block, Equations, Heading, Prose
 
 TEXT_WIDTH = 100
-PAGE_WIDTH = 86
+PAGE_WIDTH = 84
 """In digits, for the page that `PREAMBLE` sets up."""
 PREAMBLE = r"""\documentclass[fleqn]{article}
 \usepackage[margin=2.3cm]{geometry}
@@ -37,10 +37,15 @@ def to_text(blocks: Sequence[Block]) -> str:
             out += ["", title, "=-"[block.level - 1] * len(title)]
         elif isinstance(block, Prose):
             sentences = " ".join(map(str, filter(None, (block.case, *block.sentences))))
-            out += [""] * bool(block.case) + textwrap.wrap(sentences, TEXT_WIDTH, break_long_words=False, break_on_hyphens=False)
+            out += [""] * bool(block.case) + textwrap.wrap(
+                sentences, TEXT_WIDTH, break_long_words=False, break_on_hyphens=False
+            )
         else:
             left = "" if block.left is None else f"{text(block.left)} "
-            out += [f"    {left if not i else ' ' * min(len(left), 12)}= {text(row)}" for i, row in enumerate(block.rows)]
+            out += [
+                f"    {left if not i else ' ' * min(len(left), 12)}= {text(row)}"
+                for i, row in enumerate(block.rows)
+            ]
     return "\n".join(out).lstrip("\n")
 
 
@@ -70,7 +75,11 @@ def _display(block: Equations, environment: str) -> str:
     rows = list(_rows(block))
     body = " \\\\\n".join(rows)
     if block.boxed and len(rows) <= 8:
-        body = rf"\boxed{{\begin{{aligned}} {body} \end{{aligned}}}}" if len(rows) > 1 else rf"\boxed{{{body.replace('&=', '=', 1)}}}"
+        body = (
+            rf"\boxed{{\begin{{aligned}} {body} \end{{aligned}}}}"
+            if len(rows) > 1
+            else rf"\boxed{{{body.replace('&=', '=', 1)}}}"
+        )
     return f"\\begin{{{environment}}}\n{body}\n\\end{{{environment}}}"
 
 
@@ -82,7 +91,9 @@ def to_markdown(blocks: Sequence[Block]) -> str:
         if isinstance(block, Heading):
             return f"{'#' * block.level} {sentence(block.message)}"
         if isinstance(block, Prose):
-            return " ".join([*([f"**{sentence(block.case)}**"] if block.case else []), *map(sentence, block.sentences)])
+            return " ".join(
+                [*([f"**{sentence(block.case)}**"] if block.case else []), *map(sentence, block.sentences)]
+            )
         return f"$$\n{_display(block, 'aligned')}\n$$"
 
     return "\n\n".join(map(shown, blocks)) + "\n"

@@ -11,11 +11,9 @@ from symstat.core.layout import Fraction
 from symstat.core.nodes import Binder, Quantity
 from symstat.core.printer import KEYWORD, Printer
 
-LOWER_GREEK = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi rho sigma tau upsilon phi chi psi omega"
-)
-GREEK = {name: rf"\{name}" for name in f"{LOWER_GREEK} Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega".split()}
-GREEK["lam"] = r"\lambda"
+LETTERS = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi rho sigma tau upsilon
+phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"""
+GREEK = {name: rf"\{name}" for name in LETTERS.split()} | {"lam": r"\lambda"}
 
 OPERATORS = {name: rf"\{name}" for name in ("log", "sin", "cos", "tan", "cot", "sinh", "cosh", "tanh", "exp")}
 OPERATORS |= {"asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan", "Max": r"\max", "Min": r"\min"}
@@ -91,7 +89,9 @@ class LatexPrinter(Printer):
             return sign + self.product(parts.above)
         if self.small:
             below = self.product(parts.below)
-            return f"{sign}{self.product(parts.above)}/{self.brackets(below) if len(parts.below) > 1 else below}"
+            return (
+                f"{sign}{self.product(parts.above)}/{self.brackets(below) if len(parts.below) > 1 else below}"
+            )
         beside = [factor for factor in parts.above if self.stands_beside(factor, parts)]
         above = self.product([factor for factor in parts.above if factor not in beside], alone=True)
         shown = rf"{sign}\frac{{{above}}}{{{self.product(parts.below, alone=True)}}}"
@@ -99,7 +99,9 @@ class LatexPrinter(Printer):
 
     def stands_beside(self, factor: Expr, parts: Fraction) -> bool:
         """Whether a factor is better written after a fraction than on top of it."""
-        if factor.has(Binder, sp.Piecewise) or (is_tall(self.show(factor)) and not factor.is_Add and len(parts.above) > 1):
+        if factor.has(Binder, sp.Piecewise) or (
+            is_tall(self.show(factor)) and not factor.is_Add and len(parts.above) > 1
+        ):
             return True
         return isinstance(factor, TRAILING) and not any(divisor.has(sp.exp) for divisor in parts.below)
 
@@ -147,7 +149,11 @@ class LatexPrinter(Printer):
     def binder(self, kind: str, body: Expr, variable: Expr, lo: Expr, hi: Expr) -> str:
         before, after = self.around(kind, variable, lo, hi)
         if kind == "Bracket":
-            return self.fenced(self.show(body), "[", "]") + after.removeprefix(r"\Bigr]") if is_tall(self.show(body)) else before + self.show(body) + after
+            return (
+                self.fenced(self.show(body), "[", "]") + after.removeprefix(r"\Bigr]")
+                if is_tall(self.show(body))
+                else before + self.show(body) + after
+            )
         signed = kind == "DerivativeAt" and body.could_extract_minus_sign()
         return before + (self.brackets(self.show(body)) if signed else self.factor(body)) + after
 
@@ -155,7 +161,12 @@ class LatexPrinter(Printer):
         return r"\text{otherwise}" if condition is sp.true else self.show(condition)
 
     def cases(self, rows: list[tuple[str, Basic]]) -> str:
-        lines = (rf"\displaystyle {value} & {self.case(case)}" if is_tall(value) else f"{value} & {self.case(case)}" for value, case in rows)
+        lines = (
+            rf"\displaystyle {value} & {self.case(case)}"
+            if is_tall(value)
+            else f"{value} & {self.case(case)}"
+            for value, case in rows
+        )
         gap = r" \\[1.2ex] " if any(is_tall(value) for value, _ in rows) else r" \\ "
         return rf"\begin{{cases}} {gap.join(lines)} \end{{cases}}"
 
@@ -176,7 +187,12 @@ class LatexPrinter(Printer):
         name, args = expr.func.__name__, expr.args
         if name in FENCES:
             return self.fenced(self.listed(args), *FENCES[name])
-        if isinstance(expr, sp.exp) and len(exponent := self.script(args[0])) < 40 and exponent.count("^") < 3 and "e^" not in exponent:
+        if (
+            isinstance(expr, sp.exp)
+            and len(exponent := self.script(args[0])) < 40
+            and exponent.count("^") < 3
+            and "e^" not in exponent
+        ):
             return f"e^{{{exponent}}}"
         match name:
             case "Piecewise":

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import sympy as sp
 from sympy import Basic
@@ -40,7 +41,13 @@ Block = Heading | Prose | Equations
 
 
 def derivation_outline(trace: Trace) -> list[Block]:
-    writer = _Writer([Heading(1, Message("text", text=trace.question)), *_laws(trace.laws, trace), *_assume(trace.assumptions)])
+    writer = _Writer(
+        [
+            Heading(1, Message("text", text=trace.question)),
+            *_laws(trace.laws, trace),
+            *_assume(trace.assumptions),
+        ]
+    )
     writer.derivation(trace)
     return writer.blocks
 
@@ -48,14 +55,25 @@ def derivation_outline(trace: Trace) -> list[Block]:
 def sheet_outline(entries: Sequence[tuple[str, Trace | str]]) -> list[Block]:
     """A step that an earlier entry showed is not shown again."""
     traces = [trace for _, trace in entries if isinstance(trace, Trace)]
-    shared = [condition for condition in traces[0].assumptions if all(condition in t.assumptions for t in traces)] if traces else []
+    shared = (
+        [condition for condition in traces[0].assumptions if all(condition in t.assumptions for t in traces)]
+        if traces
+        else []
+    )
     writer = _Writer([])
     if traces:
         laws = {variable: law for trace in traces for variable, law in trace.laws.items()}
-        writer.blocks += [Heading(1, Message("facts about", variables=tuple(laws))), *_laws(laws, traces[0]), *_assume(shared)]
+        writer.blocks += [
+            Heading(1, Message("facts about", variables=tuple(laws))),
+            *_laws(laws, traces[0]),
+            *_assume(shared),
+        ]
     solved = [trace for trace in traces if trace.solved]
     if len(solved) > 1:
-        writer.blocks += [Heading(2, Message("summary")), *(Equations(t.question, [t.result]) for t in solved)]
+        writer.blocks += [
+            Heading(2, Message("summary")),
+            *(Equations(t.question, [t.result]) for t in solved),
+        ]
     for title, trace in entries:
         writer.blocks.append(Heading(2, Message("text", text=title)))
         if isinstance(trace, str):
@@ -68,8 +86,14 @@ def sheet_outline(entries: Sequence[tuple[str, Trace | str]]) -> list[Block]:
 
 def _laws(laws: dict[RandomVariable, Law], trace: Trace) -> Iterator[Block]:
     for variable, law in laws.items():
-        values = tuple(relation(sp.Eq, sp.Symbol(KEYWORD + keyword), value) for keyword, value in law.parameters)
-        sentences = [Message("follows", variable=variable, family=law.family, parameters=values)] if law.family else []
+        values = tuple(
+            relation(sp.Eq, sp.Symbol(KEYWORD + keyword), value) for keyword, value in law.parameters
+        )
+        sentences = (
+            [Message("follows", variable=variable, family=law.family, parameters=values)]
+            if law.family
+            else []
+        )
         key = "has density" if law.continuous else "has masses" if law.discrete else "has mixed law"
         yield Prose([*sentences, Message(key, variable=variable)])
         for name, kind in (("pdf", True), ("pmf", False)):
@@ -82,9 +106,11 @@ def _laws(laws: dict[RandomVariable, Law], trace: Trace) -> Iterator[Block]:
 def _formula(law: Law) -> Basic:
     """One list of cases where the parts plainly do not overlap."""
     ends = [(part.lo, part.hi) for part in law.parts]
-    in_a_row = all(a[1] == b[0] for a, b in zip(ends, ends[1:], strict=False)) and len(set(ends)) == len(ends)
+    in_a_row = all(a[1] == b[0] for a, b in pairwise(ends)) and len(set(ends)) == len(ends)
     if in_a_row or (len(set(ends)) == len(ends) and all(isinstance(part, Atom) for part in law.parts)):
-        return piecewise([*((p.formula, sp.And(p.when, p.support(law.x))) for p in law.parts), (sp.S.Zero, sp.true)])
+        return piecewise(
+            [*((p.formula, sp.And(p.when, p.support(law.x))) for p in law.parts), (sp.S.Zero, sp.true)]
+        )
     return law.density
 
 
@@ -110,7 +136,10 @@ class _Writer:
             self.blocks.append(Prose([Message("no closed form")]))
         elif isinstance(last, Equations) and self.head == trace.question and last.rows[-1] == trace.result:
             last.rows.pop()
-            self.blocks[-1:] = [*([last] if last.rows else []), Equations(trace.question, [trace.result], boxed=True)]
+            self.blocks[-1:] = [
+                *([last] if last.rows else []),
+                Equations(trace.question, [trace.result], boxed=True),
+            ]
         else:
             self.blocks += [Prose([Message("result")]), Equations(trace.question, [trace.result], boxed=True)]
 
@@ -129,13 +158,21 @@ class _Writer:
 
     def _add(self, step: Step, continues: bool) -> None:
         prose, equations = [None, None, *self.blocks][-2:]
-        if continues and step.rule == "simplify" and isinstance(prose, Prose) and isinstance(equations, Equations):
+        if (
+            continues
+            and step.rule == "simplify"
+            and isinstance(prose, Prose)
+            and isinstance(equations, Equations)
+        ):
             prose.sentences.append(step.message)
             equations.rows.append(step.after)
             return
         opens = step.conditions and step.conditions != self.conditions
         case = Message("in case", conditions=sp.And(*step.conditions)) if opens else None
-        left, right = None if continues and not isinstance(step.before, Root | LeastInteger) else self.head, step.after
+        left, right = (
+            None if continues and not isinstance(step.before, Root | LeastInteger) else self.head,
+            step.after,
+        )
         if isinstance(right, Root):
             left, right = right.body.args
         self.blocks += [Prose([step.message], case), Equations(left, [right])]

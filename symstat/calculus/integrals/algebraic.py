@@ -15,8 +15,15 @@ HIGHEST_DEGREE = 16
 def as_partial_fractions(goal: Goal) -> sp.Expr | None:
     """The body without its constant, if it is a rational function that comes apart."""
     x, term = goal.x, goal.term
-    degrees = [(len(polynomial_in(base, x) or ()) - 1) * abs(n) for base, n in term.powers.items() if n.is_Integer]
-    if term.phases or len(degrees) < len(term.powers) or min(degrees, default=0) < 1 or sum(degrees) > HIGHEST_DEGREE:
+    degrees = [
+        (len(polynomial_in(base, x) or ()) - 1) * abs(n) for base, n in term.powers.items() if n.is_Integer
+    ]
+    if (
+        term.phases
+        or len(degrees) < len(term.powers)
+        or min(degrees, default=0) < 1
+        or sum(degrees) > HIGHEST_DEGREE
+    ):
         return None
     if all(n > 0 for n in term.powers.values()):
         return None
@@ -39,7 +46,12 @@ def trigonometric_substitution(goal: Goal) -> Rewrite | None:
     """A sine clears the root of a quadratic that opens down; a tangent or a sinh, one with no zero."""
     x, term, facts = goal.x, goal.term, goal.facts
     roots = {base: n for base, n in term.powers.items() if not n.is_Integer}
-    if goal.special or term.phases or not roots or not all(n.is_Rational and n.q == 2 for n in roots.values()):
+    if (
+        goal.special
+        or term.phases
+        or not roots
+        or not all(n.is_Rational and n.q == 2 for n in roots.values())
+    ):
         return None
     found = polynomial_in(sp.Mul(*roots), x) or ()
     if len(found) != 3 or not all(base in roots or polynomial_in(base, x) for base in term.powers):
@@ -49,7 +61,13 @@ def trigonometric_substitution(goal: Goal) -> Rewrite | None:
     if facts.positive(-a, gap):
         angle = sp.asin((x - centre) / tidy(sp.sqrt(gap), facts))
     elif facts.positive(a, -gap):
-        steep = sum(n * (2 if base in roots else len(polynomial_in(base, x) or ()) - 1) for base, n in term.powers.items()) <= -2
+        steep = (
+            sum(
+                n * (2 if base in roots else len(polynomial_in(base, x) or ()) - 1)
+                for base, n in term.powers.items()
+            )
+            <= -2
+        )
         angle = (sp.atan if steep else sp.asinh)((x - centre) / tidy(sp.sqrt(-gap), facts))
     else:
         return None

@@ -105,4 +105,6 @@ def digamma_integral(goal: Goal) -> Rewrite | None:
         return None
     if not goal.facts.positive(s):
         return None
-    return recognised(goal, (sp.polygamma(0, (s + 1) / 2) - sp.polygamma(0, s / 2)) / 2, "digamma integral", s=s)
+    return recognised(
+        goal, (sp.polygamma(0, (s + 1) / 2) - sp.polygamma(0, s / 2)) / 2, "digamma integral", s=s
+    )

@@ -70,12 +70,18 @@ def bessel_k(order: Expr, z: Expr) -> Expr:
 
 def schlomilch(goal: Goal) -> Rewrite | None:
     """For p = 1/2 or -1/2 the same integrand has an antiderivative in two normal distribution functions."""
-    if not (found := _two_sided(goal)) or found[0] not in (S.Half, -S.Half) or not goal.facts.nonnegative(goal.lo):
+    if (
+        not (found := _two_sided(goal))
+        or found[0] not in (S.Half, -S.Half)
+        or not goal.facts.nonnegative(goal.lo)
+    ):
         return None
     (p, a, b), x = found, goal.x
     rising, falling, cross = sp.sqrt(2 * a * x), sp.sqrt(2 * b / x), tidy(2 * sp.sqrt(a * b), goal.facts)
     first, second = (Phi(tidy(z, goal.inside)) for z in (rising - falling, -rising - falling))
-    primitive = sp.sqrt(sp.pi / (a if p > 0 else b)) * (sp.exp(-cross) * first - 2 * p * sp.exp(cross) * second)
+    primitive = sp.sqrt(sp.pi / (a if p > 0 else b)) * (
+        sp.exp(-cross) * first - 2 * p * sp.exp(cross) * second
+    )
     low, high = end_limits(primitive, x, goal.lo, goal.hi, goal.facts)
     return recognised(goal, high - low, "Schlomilch", a=a, b=b)
 
@@ -101,7 +107,9 @@ def zeta_integral(goal: Goal) -> Rewrite | None:
         return None
     k = sp.Dummy("k")
     weights = polynomial_in(sp.Mul(*((k - shift + i) / i for i in range(1, m))), k) or ()
-    series = sp.Add(*(weight * _hurwitz(s - i, shift, sign) for i, weight in enumerate(weights) if weight != 0))
+    series = sp.Add(
+        *(weight * _hurwitz(s - i, shift, sign) for i, weight in enumerate(weights) if weight != 0)
+    )
     if series.has(S.ComplexInfinity, S.NaN):
         return None
     return recognised(goal, gamma(s) * series / c**s / sides[rising] ** m, "zeta integral", s=s)
@@ -135,8 +143,12 @@ def bessel_moment(goal: Goal) -> Rewrite | None:
     if isinstance(bessel, sp.besselk):
         if not (term.made_of(x, bessel) and facts.positive(c, s - n, s + n)):
             return None
-        return recognised(goal, 2 ** (s - 2) * gamma((s - n) / 2) * gamma((s + n) / 2) / c**s, "Bessel moment", s=s)
-    if not (term.made_of(x, bessel, phases=[x]) and facts.positive(r := -term.phases[x], a := s + n / 2, n + 1)):
+        return recognised(
+            goal, 2 ** (s - 2) * gamma((s - n) / 2) * gamma((s + n) / 2) / c**s, "Bessel moment", s=s
+        )
+    if not (
+        term.made_of(x, bessel, phases=[x]) and facts.positive(r := -term.phases[x], a := s + n / 2, n + 1)
+    ):
         return None
     a, z = tidy(a, facts), tidy(c**2 / (4 * r), facts)
     excess = expanded(a - n - 1)

@@ -31,11 +31,19 @@ def complete_the_square(goal: Goal) -> Rewrite | None:
     if not {x**2} <= set(term.phases) <= {x, x**2} or _is_standard(goal):
         return None
     a, b = -2 * term.phases[x**2], term.phases.get(x, S.Zero)
-    smooth = all(_is_whole(n) for n in term.powers.values()) and not any(base.has(sp.log) for base in term.powers)
-    if not smooth or not goal.positive(a) or (b == 0 and goal.spans(0, oo) and term.made_of(x, phases=[x**2])):
+    smooth = all(_is_whole(n) for n in term.powers.values()) and not any(
+        base.has(sp.log) for base in term.powers
+    )
+    if (
+        not smooth
+        or not goal.positive(a)
+        or (b == 0 and goal.spans(0, oo) and term.made_of(x, phases=[x**2]))
+    ):
         return None
     centre, spread = tidy(b / a, goal.facts), tidy(1 / sp.sqrt(a), goal.facts)
-    return change_variable(goal, (x - centre) / spread, "zwv", "complete the square and standardise" if b else "standardise")
+    return change_variable(
+        goal, (x - centre) / spread, "zwv", "complete the square and standardise" if b else "standardise"
+    )
 
 
 def gaussian_integral(goal: Goal) -> Rewrite | None:
@@ -98,4 +106,6 @@ def parabolic_cylinder(goal: Goal) -> Rewrite | None:
     z = t**2 / (4 * a)
     even = gamma(s / 2) * sp.hyper([s / 2], [S.Half], z)
     odd = t / sp.sqrt(a) * gamma((s + 1) / 2) * sp.hyper([(s + 1) / 2], [3 * S.Half], z)
-    return recognised(goal, (even + odd) / (2 * a ** (s / 2)), "exponential series under the integral", t=t * x)
+    return recognised(
+        goal, (even + odd) / (2 * a ** (s / 2)), "exponential series under the integral", t=t * x
+    )

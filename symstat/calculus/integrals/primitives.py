@@ -3,11 +3,10 @@
 import sympy as sp
 from sympy import Expr, S
 
-from symstat.calculus.factors import monomials
+from symstat.calculus.factors import monomials, product
 from symstat.calculus.goal import Goal, Rewrite, Term, term_of
 from symstat.calculus.tidy import tidy
 from symstat.core.build import INFINITE, separate
-from symstat.core.errors import Declined
 from symstat.core.nodes import Bracket
 from symstat.core.ring import linear_in, polynomial_in
 from symstat.core.signs import ZERO
@@ -31,120 +30,96 @@ def antiderivative(goal: Goal) -> Rewrite | None:
     factors = (*goal.term.powers, *goal.term.phases)
     if goal.special and (len(factors) > 1 or not all(linear_in(factor, goal.x) for factor in factors)):
         return None
-    found = primitive(varying, goal)
-    if found is None:
+    if (found := primitive(varying, goal)) is None:
         return None
-    parts = any(len(t.phases) + len(t.powers) > 1 for t in (goal.term,)) and varying.has(sp.exp, sp.log, sp.sin, sp.cos)
-    key = "power rule" if polynomial_in(varying, goal.x) else "antiderivative by parts" if parts else "antiderivative"
-    return Rewrite(constant * Bracket.over(found, *goal.node.span), Message(key))
+    by_parts = len(factors) > 1 and varying.has(sp.exp, sp.log, sp.sin, sp.cos)
+    key = "antiderivative by parts" if by_parts else "antiderivative"
+    message = Message("power rule" if polynomial_in(varying, goal.x) else key)
+    return Rewrite(constant * Bracket.over(found, *goal.node.span), message)
 
 
 def primitive(body: Expr, goal: Goal) -> Expr | None:
-    """An antiderivative on the goal's interval, term by term if need be."""
+    """An antiderivative on the goal's interval: of the body whole, or else term by term."""
     whole = goal.with_body(body)
-    for scale, terms in ((S.One, (body,)), (S.One, sp.Add.make_args(body)), (whole.term.constant, None)):
-        parts = [term_of(term, goal.x, goal.inside) for term in terms or whole.multiplied_out()]
-        entries = [next((entry for entry in TABLE if entry.fits(part, goal)), None) for part in parts]
-        if all(entries):
-            found = (scale * part.constant * entry.apply(part, goal) for part, entry in zip(parts, entries, strict=True) if entry)
+    for terms in ([body], sp.Add.make_args(body), None):
+        found = []
+        for term in terms or (whole.term.constant * part for part in whole.multiplied_out()):
+            parts = term_of(term, goal.x, goal.inside)
+            entry = next((result for rule in TABLE if (result := rule(parts, goal)) is not None), None)
+            if entry is None:
+                break
+            found.append(parts.constant * entry)
+        else:
             return sp.Add(*(tidy(term, goal.inside) for term in found))
     return None
 
 
-class _Power:
+def _power(term: Term, goal: Goal) -> Expr | None:
     """A power of a linear function, times a power of its logarithm."""
-
-    @staticmethod
-    def base(term: Term, goal: Goal) -> Expr | None:
-        bases = {base.args[0] if isinstance(base, sp.log) else base for base in term.powers} or {goal.x}
-        return bases.pop() if len(bases) == 1 else None
-
-    @classmethod
-    def fits(cls, term: Term, goal: Goal) -> bool:
-        base = cls.base(term, goal)
-        if term.phases or base is None or not linear_in(base, goal.x) or term.power(base).has(goal.x):
-            return False
-        return _is_degree(term.power(sp.log(base)))
-
-    @classmethod
-    def apply(cls, term: Term, goal: Goal) -> Expr:
-        base = cls.base(term, goal)
-        slope, log = sp.diff(base, goal.x), sp.log(base)
-        s, j = tidy(term.power(base) + 1, goal.facts), term.power(log)
-        if goal.facts.decide(s, ZERO):
-            return sp.log(goal.where.sign(base) * base) ** (j + 1) / (j + 1) / slope
-        return base**s / slope * sum((-1) ** i * sp.ff(j, i) * log ** (j - i) / s ** (i + 1) for i in range(j + 1))
+    base, *others = {b.args[0] if isinstance(b, sp.log) else b for b in term.powers} or {goal.x}
+    line, log = linear_in(base, goal.x), sp.log(base)
+    s, j = tidy(term.power(base) + 1, goal.facts), term.power(log)
+    if term.phases or others or not line or s.has(goal.x) or not _is_degree(j):
+        return None
+    if goal.facts.decide(s, ZERO):
+        return sp.log(goal.where.sign(base) * base) ** (j + 1) / (j + 1) / line[1]
+    series = sum((-1) ** i * sp.ff(j, i) * log ** (j - i) / s ** (i + 1) for i in range(j + 1))
+    return base**s * series / line[1]
 
 
-class _Exponential:
+def _exponential(term: Term, goal: Goal) -> Expr | None:
     """x^n*exp(r*x), perhaps times the sine or cosine of a linear function."""
-
-    @staticmethod
-    def fits(term: Term, goal: Goal) -> bool:
-        waves = [base for base in term.powers if base != goal.x]
-        simple = all(isinstance(w, sp.sin | sp.cos) and term.powers[w] == 1 and linear_in(w.args[0], goal.x) for w in waves)
-        return simple and len(waves) <= 1 and set(term.phases) <= {goal.x} and _is_degree(term.power(goal.x))
-
-    @staticmethod
-    def apply(term: Term, goal: Goal) -> Expr:
-        x, n, r = goal.x, term.power(goal.x), term.phases.get(goal.x, S.Zero)
-        wave = next((base for base in term.powers if base != x), S.One)
-        frequency = wave.args[0].diff(x) if wave.args else S.Zero
-        if goal.facts.decide(r, ZERO) and goal.facts.decide(frequency, ZERO):
-            return x ** (n + 1) / (n + 1) * wave
-        total = S.Zero
-        for i in range(n + 1):
-            wave = (r * wave - wave.diff(x)) / (r**2 + frequency**2)
-            total += (-1) ** i * sp.ff(n, i) * x ** (n - i) * wave
-        return sp.exp(r * x) * sp.Add(*(tidy(c, goal.facts) * f for f, c in monomials(total, x, goal.inside).items()))
+    x, n, r = goal.x, term.power(goal.x), term.phases.get(goal.x, S.Zero)
+    wave = product({base: k for base, k in term.powers.items() if base != x})
+    line = linear_in(wave.args[0], x) if isinstance(wave, sp.sin | sp.cos) else None
+    if not (line or wave == 1) or not set(term.phases) <= {x} or not _is_degree(n):
+        return None
+    frequency = line[1] if line else S.Zero
+    if goal.facts.decide(r, ZERO) and goal.facts.decide(frequency, ZERO):
+        return x ** (n + 1) / (n + 1) * wave
+    total = S.Zero
+    for i in range(n + 1):
+        wave = (r * wave - wave.diff(x)) / (r**2 + frequency**2)
+        total += (-1) ** i * sp.ff(n, i) * x ** (n - i) * wave
+    collected = (tidy(c, goal.facts) * f for f, c in monomials(total, x, goal.inside).items())
+    return sp.exp(r * x) * sp.Add(*collected)
 
 
-class _Quadratic:
+def _over_a_quadratic(term: Term, goal: Goal) -> Expr | None:
     """1 or x over a power of a quadratic that has no real zero."""
-
-    @staticmethod
-    def fits(term: Term, goal: Goal) -> bool:
-        others = [base for base in term.powers if base != goal.x]
-        if term.phases or len(others) != 1 or term.power(goal.x) not in (0, 1) or not _is_degree(-term.powers[others[0]]):
-            return False
-        found = polynomial_in(others[0], goal.x) or ()
-        return len(found) == 3 and goal.facts.positive(found[2], 4 * found[0] * found[2] - found[1] ** 2)
-
-    @staticmethod
-    def apply(term: Term, goal: Goal) -> Expr:
-        x = goal.x
-        (quadratic,) = (base for base in term.powers if base != x)
-        m, slope = -term.powers[quadratic], quadratic.diff(x)
-        a, b = slope.diff(x) / 2, slope.subs(x, 0)
-        gap = tidy(4 * a * quadratic - slope**2, goal.facts)
-        total = 2 * sp.atan(slope / sp.sqrt(gap)) / sp.sqrt(gap)
-        for k in range(1, m):
-            total = (slope / quadratic**k + 2 * (2 * k - 1) * a * total) / (k * gap)
-        if term.power(x) == 0:
-            return total
-        return ((sp.log(quadratic) if m == 1 else quadratic ** (1 - m) / (1 - m)) - b * total) / (2 * a)
-
-
-class _ExponentialIntegral:
-    """exp(r*x)/x^n."""
-
-    @staticmethod
-    def fits(term: Term, goal: Goal) -> bool:
-        n = -term.power(goal.x)
-        return term.made_of(goal.x, phases=[goal.x]) and _is_degree(n - 1) and goal.hi not in INFINITE and goal.lo not in INFINITE
-
-    @staticmethod
-    def apply(term: Term, goal: Goal) -> Expr:
-        x, r = goal.x, term.phases[goal.x]
-        if goal.facts.decide(r, ZERO):
-            raise Declined("the exponential is constant")
-        total = sp.Ei(r * x)
-        for n in range(1, -term.power(x)):
-            total = (r * total - sp.exp(r * x) / x**n) / n
+    x = goal.x
+    others = [base for base in term.powers if base != x]
+    if term.phases or len(others) != 1 or term.power(x) not in (0, 1):
+        return None
+    quadratic, m = others[0], -term.powers[others[0]]
+    if not _is_degree(m) or len(coefficients := polynomial_in(quadratic, x) or ()) != 3:
+        return None
+    c, b, a = coefficients
+    slope, gap = 2 * a * x + b, tidy(4 * a * c - b**2, goal.facts)
+    if not goal.facts.positive(a, gap):
+        return None
+    total = 2 * sp.atan(slope / sp.sqrt(gap)) / sp.sqrt(gap)
+    for k in range(1, m):
+        total = (slope / quadratic**k + 2 * (2 * k - 1) * a * total) / (k * gap)
+    if term.power(x) == 0:
         return total
+    return ((sp.log(quadratic) if m == 1 else quadratic ** (1 - m) / (1 - m)) - b * total) / (2 * a)
 
 
-TABLE = (_Power, _Exponential, _Quadratic, _ExponentialIntegral)
+def _exponential_integral(term: Term, goal: Goal) -> Expr | None:
+    """exp(r*x)/x^n, on a bounded interval."""
+    x, n = goal.x, -term.power(goal.x)
+    if not (term.made_of(x, phases=[x]) and _is_degree(n - 1)) or {goal.lo, goal.hi} & set(INFINITE):
+        return None
+    if goal.facts.decide(r := term.phases[x], ZERO):
+        return None
+    total = sp.Ei(r * x)
+    for k in range(1, n):
+        total = (r * total - sp.exp(r * x) / x**k) / k
+    return total
+
+
+TABLE = (_power, _exponential, _over_a_quadratic, _exponential_integral)
 
 
 def _is_degree(n: Expr) -> bool:

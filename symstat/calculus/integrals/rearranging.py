@@ -14,7 +14,17 @@ from symstat.core.ring import expanded, linear_in
 from symstat.core.special import Phi, gammainc
 from symstat.core.step import Message
 
-SIMPLER_WHEN_DIFFERENTIATED = (sp.log, sp.atan, sp.asin, sp.acos, sp.asinh, Phi, gammainc, sp.expint, sp.uppergamma)
+SIMPLER_WHEN_DIFFERENTIATED = (
+    sp.log,
+    sp.atan,
+    sp.asin,
+    sp.acos,
+    sp.asinh,
+    Phi,
+    gammainc,
+    sp.expint,
+    sp.uppergamma,
+)
 
 
 def _parity(goal: Goal) -> Expr | None:
@@ -39,7 +49,9 @@ def even_symmetry(goal: Goal) -> Rewrite | None:
 def split_at_zero(goal: Goal) -> Rewrite | None:
     """For a function of x^2, which is monotone only on each side of 0."""
     x, facts = goal.x, goal.facts
-    hard = [base for base, n in goal.term.powers.items() if not (n.is_Integer and n > 0 and linear_in(base, x))]
+    hard = [
+        base for base, n in goal.term.powers.items() if not (n.is_Integer and n > 0 and linear_in(base, x))
+    ]
     hard += goal.term.phases
     squared = hard and all(substitute(part, {x: -x}) == part for part in hard)
     if not squared or _parity(goal) or not (facts.less(goal.lo, S.Zero) and facts.less(S.Zero, goal.hi)):
@@ -65,7 +77,11 @@ def in_exponentials(goal: Goal) -> Rewrite | None:
     changes |= {f: 2 * Phi(-sp.sqrt(2) * f.args[0]) for f in body.atoms(sp.erfc)}
     changes |= {f: sp.sin(*f.args) / sp.cos(*f.args) for f in body.atoms(sp.tan)}
     changes = {old: new for old, new in changes.items() if depends(old, x)}
-    return Rewrite(goal.like(substitute(body, changes)), Message("definition of a function")) if changes else None
+    return (
+        Rewrite(goal.like(substitute(body, changes)), Message("definition of a function"))
+        if changes
+        else None
+    )
 
 
 def by_parts(goal: Goal) -> Rewrite | None:
@@ -79,6 +95,9 @@ def by_parts(goal: Goal) -> Rewrite | None:
         return None
     # Where u is infinite at an end, take the antiderivative that vanishes there.
     ends = zip(*(end_limits(f, x, goal.lo, goal.hi, goal.facts) for f in (u, v)), strict=True)
-    v = tidy(v - next((value for u_end, value in ends if u_end in INFINITE and value not in NOT_FINITE), 0), goal.inside)
+    v = tidy(
+        v - next((value for u_end, value in ends if u_end in INFINITE and value not in NOT_FINITE), 0),
+        goal.inside,
+    )
     after = term.constant * (Bracket.over(u * v, *goal.node.span) - goal.like(v * u.diff(x)))
     return Rewrite(after, Message("by parts", u=u, dv=dv))

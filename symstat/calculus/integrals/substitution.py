@@ -28,7 +28,9 @@ def _changed(goal: Goal, g: Expr, u: Expr, monotone: bool) -> Expr | None:
     x, facts, inside = goal.x, goal.facts, goal.inside
     derivative = g.diff(x)
     slope = inside.signs(derivative) - ZERO
-    if not monotone and (len(slope) != 1 or not facts.nonzero(sp.Mul(*separate(sp.Mul.make_args(derivative), x)[0]))):
+    if not monotone and (
+        len(slope) != 1 or not facts.nonzero(sp.Mul(*separate(sp.Mul.make_args(derivative), x)[0]))
+    ):
         return None
     way = 1 if monotone else min(slope)
     try:
@@ -56,7 +58,11 @@ def _clear_roots(body: Expr, g: Expr, u: Expr, facts: Facts) -> Expr:
     wave = sp.sin(u) if g.func is sp.asin else sp.cos(u)
     if g.func in (sp.asin, sp.acos) and (1 - wave) in powers and (1 + wave) in powers:
         shared = min(powers[1 - wave], powers[1 + wave], key=sp.default_sort_key)
-        powers[1 - wave], powers[1 + wave], powers[1 - wave**2] = powers[1 - wave] - shared, powers[1 + wave] - shared, shared
+        powers[1 - wave], powers[1 + wave], powers[1 - wave**2] = (
+            powers[1 - wave] - shared,
+            powers[1 + wave] - shared,
+            shared,
+        )
     return refine(sp.Mul(*(substitute(base, squares) ** n for base, n in powers.items())), facts)
 
 
@@ -81,7 +87,10 @@ def centre_of(body: Expr, x: Expr, facts: Facts) -> Expr | None:
     centres = {tidy(-line[0] / line[1], facts) for line in lines if line}
     if len(centres) != 1 or centres == {0} or not all(line and facts.nonzero(line[1]) for line in lines):
         return None
-    bare = any(linear_in(base, x) and not n.is_Integer for base, n in (f.as_base_exp() for f in sp.Mul.make_args(body)))
+    bare = any(
+        linear_in(base, x) and not n.is_Integer
+        for base, n in (f.as_base_exp() for f in sp.Mul.make_args(body))
+    )
     return None if bare and not body.has(sp.exp) else centres.pop()
 
 
@@ -114,7 +123,9 @@ def substitutions(goal: Goal) -> Iterator[Rewrite]:
     """Each promising substitution that leaves the integrand not much longer."""
     for g in _candidates_of(goal):
         rewrite = change_variable(goal, g, "uvwy")
-        if rewrite and all(size(i.body) <= size(goal.node.body) + ALLOWED_GROWTH for i in rewrite.after.atoms(Integral)):
+        if rewrite and all(
+            size(i.body) <= size(goal.node.body) + ALLOWED_GROWTH for i in rewrite.after.atoms(Integral)
+        ):
             yield rewrite
 
 
@@ -135,7 +146,11 @@ def _candidates(goal: Goal) -> Iterator[Expr]:
 
     functions = [f for f in sorted(goal.node.body.atoms(sp.Function), key=size) if depends(f, x)]
     logs = [f for f in functions if isinstance(f, sp.log)]
-    inner = [base for base, n in term.powers.items() if base.is_Add and (goal.special or not (n.is_Integer and n > 0))]
+    inner = [
+        base
+        for base, n in term.powers.items()
+        if base.is_Add and (goal.special or not (n.is_Integer and n > 0))
+    ]
     inner += [log.args[0] for log in logs if log.args[0].is_Add]
     for phase, coefficient in term.phases.items():
         if phase != x:
@@ -145,7 +160,13 @@ def _candidates(goal: Goal) -> Iterator[Expr]:
         parts = dict(monomials(base, x, goal.inside))
         if len(parts) == 2 and (unit := parts.pop(S.One, None)) is not None:
             ((g, coefficient),) = parts.items()
-            if g == x and goal.lo not in INFINITE and goal.hi not in INFINITE and len(inner) == 1 and not term.phases:
+            if (
+                g == x
+                and goal.lo not in INFINITE
+                and goal.hi not in INFINITE
+                and len(inner) == 1
+                and not term.phases
+            ):
                 yield positive(base / unit) if goal.facts.nonzero(unit) else base
             yield rescaled(coefficient / unit, g) if goal.facts.nonzero(unit) else g
         elif len(terms := polynomial_in(base, x) or ()) == 3 and goal.facts.nonzero(terms[2]):
@@ -160,7 +181,9 @@ def _candidates(goal: Goal) -> Iterator[Expr]:
         if not isinstance(function, sp.exp | sp.log):
             yield function.args[-1]
     if x in term.powers and not term.powers[x].is_Integer:
-        yield x ** (term.powers[x] + 1 if not term.powers[x].is_Rational else sp.Rational(1, term.powers[x].q))
+        yield x ** (
+            term.powers[x] + 1 if not term.powers[x].is_Rational else sp.Rational(1, term.powers[x].q)
+        )
     if goal.hi is oo and goal.facts.nonnegative(goal.lo) and inner:
         yield x / (1 + x) if goal.lo == 0 else goal.lo / x
 

@@ -22,9 +22,15 @@ def _waves(goal: Goal) -> dict[Expr, Expr]:
 
     def is_wave(base: Expr) -> bool:
         found = [f for f in base.atoms(sp.sin, sp.cos) if linear_in(f.args[0], goal.x)]
-        return bool(found) and base.is_polynomial(*found) is True and not base.xreplace(dict.fromkeys(found, S.Half)).has(goal.x)
+        return (
+            bool(found)
+            and base.is_polynomial(*found) is True
+            and not base.xreplace(dict.fromkeys(found, S.Half)).has(goal.x)
+        )
 
-    return {b: n for b, n in goal.term.powers.items() if n.is_Integer and 0 < n <= HIGHEST_DEGREE and is_wave(b)}
+    return {
+        b: n for b, n in goal.term.powers.items() if n.is_Integer and 0 < n <= HIGHEST_DEGREE and is_wave(b)
+    }
 
 
 def _one_wave(goal: Goal) -> tuple[Expr, Expr, Expr] | None:
@@ -58,7 +64,11 @@ def damped_wave(goal: Goal) -> Rewrite | None:
     if goal.spans(-oo, oo) and term.made_of(wave, phases=[x**2]) and term.phases[x**2] == -S.Half:
         value = sp.sqrt(2 * sp.pi) * sp.exp(-(frequency**2) / 2) * sp.cos(shift)
         return recognised(goal, value, "Gaussian wave", b=frequency)
-    if goal.spans(0, oo) and term.made_of(x, wave, phases=[x]) and facts.positive(s := term.power(x) + 1, r := -term.phases[x]):
+    if (
+        goal.spans(0, oo)
+        and term.made_of(x, wave, phases=[x])
+        and facts.positive(s := term.power(x) + 1, r := -term.phases[x])
+    ):
         value = gamma(s) * sp.cos(shift + s * sp.atan(frequency / r)) / (r**2 + frequency**2) ** (s / 2)
         return recognised(goal, value, "gamma wave", s=s, r=r, b=frequency)
     return None
@@ -95,7 +105,13 @@ def basset_integral(goal: Goal) -> Rewrite | None:
     a, t = tidy(sp.sqrt(terms[0] / terms[2]), facts), sp.Abs(found[2])
     if facts.decide(found[2], ZERO):
         return None
-    value = sp.sqrt(sp.pi) * (t / (2 * a)) ** n * bessel_k(n, a * t) / gamma(n + S.Half) * terms[2] ** term.powers[base]
+    value = (
+        sp.sqrt(sp.pi)
+        * (t / (2 * a)) ** n
+        * bessel_k(n, a * t)
+        / gamma(n + S.Half)
+        * terms[2] ** term.powers[base]
+    )
     return recognised(goal, value, "Basset integral", n=n)
 
 

@@ -40,7 +40,9 @@ def power_sums(goal: Goal) -> Rewrite | None:
     k = goal.x
     total = sp.Add(*(c * sp.bernoulli(n + 1, k) / (n + 1) for n, c in enumerate(coefficients)))
     value = substitute(total, {k: goal.hi + 1}) - substitute(total, {k: goal.lo})
-    return Rewrite(tidy(value, goal.facts), Message("power sums" if len(coefficients) > 1 else "count the terms"))
+    return Rewrite(
+        tidy(value, goal.facts), Message("power sums" if len(coefficients) > 1 else "count the terms")
+    )
 
 
 def geometric(goal: Goal) -> Rewrite | None:
@@ -63,7 +65,13 @@ def summation_by_parts(goal: Goal) -> Rewrite | None:
     """p(k)*z^k is the difference of z^k times another polynomial."""
     term, k, facts = summand_of(goal), goal.x, goal.facts
     difference, z = term.polynomial, term.z
-    if not term.plain or difference is None or goal.lo is -oo or not _is_range(goal) or facts.decide(z - 1, ZERO):
+    if (
+        not term.plain
+        or difference is None
+        or goal.lo is -oo
+        or not _is_range(goal)
+        or facts.decide(z - 1, ZERO)
+    ):
         return None
     if goal.hi is oo and not converges(z, goal):
         return None
@@ -78,7 +86,9 @@ def differences(goal: Goal) -> Rewrite | None:
     """A summand that is plainly T(k + 1) - T(k), such as log(1 + 1/k)."""
     k = goal.x
     constant, varying = (sp.Mul(*side) for side in separate(sp.Mul.make_args(goal.node.body), k))
-    terms = sp.Add.make_args(expand_logarithm(varying.args[0], goal.inside) if isinstance(varying, sp.log) else varying)
+    terms = sp.Add.make_args(
+        expand_logarithm(varying.args[0], goal.inside) if isinstance(varying, sp.log) else varying
+    )
     for first, second in permutations(terms) if len(terms) == 2 and goal.lo is not -oo else ():
         if tidy(substitute(first, {k: k + 1}) + second, goal.inside) == 0 and _is_range(goal):
             return _telescoped(goal, -constant * first)
@@ -87,7 +97,9 @@ def differences(goal: Goal) -> Rewrite | None:
 
 def _telescoped(goal: Goal, total: Expr) -> Rewrite | None:
     k, facts = goal.x, goal.facts
-    last = Approach(k, oo, -1, goal.inside).limit(total) if goal.hi is oo else at(total, k, goal.hi + 1, facts)
+    last = (
+        Approach(k, oo, -1, goal.inside).limit(total) if goal.hi is oo else at(total, k, goal.hi + 1, facts)
+    )
     value = last - at(total, k, goal.lo, facts)
     return None if value.has(*NOT_FINITE) else Rewrite(value, Message("telescoping", k=k, T=total))
 
@@ -119,13 +131,20 @@ def zeta_series(goal: Goal) -> Rewrite | None:
     if not (goal.facts.positive(s - 1) if goal.hi is oo else goal.facts.integer(c)):
         return None
     value = constant * _power_sum(tidy(s, goal.facts), goal.lo + c, oo if goal.hi is oo else goal.hi + c)
-    return Rewrite(value, Message("zeta series" if goal.hi is oo else "harmonic number", s=tidy(s, goal.facts)))
+    return Rewrite(
+        value, Message("zeta series" if goal.hi is oo else "harmonic number", s=tidy(s, goal.facts))
+    )
 
 
 def logarithmic_series(goal: Goal) -> Rewrite | None:
     """z^j/j over j >= 1 is -log(1 - z)."""
     z, found = summand_of(goal).z, _single_power(goal)
-    if not found or found[1] != 1 or goal.hi is not oo or not (goal.facts.nonnegative(1 + z) and goal.positive(1 - z)):
+    if (
+        not found
+        or found[1] != 1
+        or goal.hi is not oo
+        or not (goal.facts.nonnegative(1 + z) and goal.positive(1 - z))
+    ):
         return None
     c, _, constant = found
     if not ((first := goal.lo + c).is_Integer and first <= MOST_MISSING):
@@ -154,12 +173,18 @@ def rational_series(goal: Goal) -> Rewrite | None:
         residues += constant if s == 1 else 0
     if goal.hi is oo and tidy(residues, facts) != 0:
         return None
-    return Rewrite(tidy(goal.term.constant * value, facts), Message("partial fractions of a series", k=k, parts=parts))
+    return Rewrite(
+        tidy(goal.term.constant * value, facts), Message("partial fractions of a series", k=k, parts=parts)
+    )
 
 
 def power_series_of_fractions(goal: Goal) -> Rewrite | None:
     term, k = summand_of(goal), goal.x
-    if not term.plain or term.z == 1 or (parts := as_partial_fractions(goal.with_body(product(term.others)))) is None:
+    if (
+        not term.plain
+        or term.z == 1
+        or (parts := as_partial_fractions(goal.with_body(product(term.others)))) is None
+    ):
         return None
     constant = term.constant * goal.with_body(product(term.others)).term.constant
     sums = (goal.node.over(part * term.z**k, *goal.node.span) for part in parts.args)
@@ -170,7 +195,12 @@ def telescoping(goal: Goal) -> Rewrite | None:
     """Gosper's algorithm finds a T with T(k + 1) - T(k) equal to the summand, if there is one."""
     term, k = summand_of(goal), goal.x
     rest = product(term.others)
-    if goal.lo is -oo or len(term.above) != len(term.below) or len(term.above) > 2 or not rest.is_rational_function(k):
+    if (
+        goal.lo is -oo
+        or len(term.above) != len(term.below)
+        or len(term.above) > 2
+        or not rest.is_rational_function(k)
+    ):
         return None
     if not goal.inside.positive(*term.above, *term.below) or not _is_range(goal):
         return None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import sympy as sp
 from sympy import Expr, S, oo
@@ -56,7 +57,9 @@ def _choose(n: Expr, k: Expr) -> Expr:
 
 def _exponential(s: Shape, goal: Goal) -> Series | None:
     share = (lambda m: gammainc(m, s.z)) if goal.facts.positive(s.z) else None
-    return Series(Message("exponential series", z=s.z), s.z**s.j / sp.factorial(s.j), sp.exp(s.z), share=share)
+    return Series(
+        Message("exponential series", z=s.z), s.z**s.j / sp.factorial(s.j), sp.exp(s.z), share=share
+    )
 
 
 def _binomial(s: Shape, goal: Goal) -> Series | None:
@@ -66,9 +69,20 @@ def _binomial(s: Shape, goal: Goal) -> Series | None:
     if (odds := s.z.as_coeff_Mul()[0]) > 0 and odds != 1 and b.is_Number:
         a, b = s.z / (1 + odds), 1 / (1 + odds)
     total = tidy(a + b, goal.facts)
-    share = (lambda low: betainc(low, m - low + 1, tidy(a / total, goal.facts))) if goal.facts.positive(s.z) else None
+    share = (
+        (lambda low: betainc(low, m - low + 1, tidy(a / total, goal.facts)))
+        if goal.facts.positive(s.z)
+        else None
+    )
     term = _choose(m, s.j) * a**s.j * b ** (m - s.j)
-    return Series(Message("binomial theorem", m=m, a=a, b=b), term, raised(total, m), raised(b, -m) / factorial(m), m, share)
+    return Series(
+        Message("binomial theorem", m=m, a=a, b=b),
+        term,
+        raised(total, m),
+        raised(b, -m) / factorial(m),
+        m,
+        share,
+    )
 
 
 def _negative_binomial(s: Shape, goal: Goal) -> Series | None:
@@ -77,7 +91,9 @@ def _negative_binomial(s: Shape, goal: Goal) -> Series | None:
         return None
     share = (lambda low: betainc(low, r, z)) if goal.facts.positive(z) else None
     weight = sp.rf(s.j + 1, r - 1) / factorial(r - 1) if r.is_Integer and r < 5 else _choose(s.j + r - 1, s.j)
-    return Series(Message("negative binomial series", r=r, z=z), weight * z**s.j, raised(1 - z, -r), gamma(r), oo, share)
+    return Series(
+        Message("negative binomial series", r=r, z=z), weight * z**s.j, raised(1 - z, -r), gamma(r), oo, share
+    )
 
 
 def _vandermonde(s: Shape, goal: Goal) -> Series | None:
@@ -122,11 +138,19 @@ def _bessel(s: Shape, goal: Goal) -> Series | None:
 
 def _general(s: Shape, goal: Goal) -> Series | None:
     on_the_rim = goal.facts.positive(sum(s.below) - sum(s.above)) and goal.facts.nonnegative(1 - s.z, 1 + s.z)
-    inside = len(s.above) <= len(s.below) or (len(s.above) == len(s.below) + 1 and (on_the_rim or converges(s.z, goal)))
+    inside = len(s.above) <= len(s.below) or (
+        len(s.above) == len(s.below) + 1 and (on_the_rim or converges(s.z, goal))
+    )
     if s.down_above or s.down_below or not inside or not goal.facts.positive(*s.above, *s.below):
         return None
-    term, first = (sp.Mul(*(gamma(j + a) for a in s.above)) / sp.Mul(*(gamma(j + b) for b in s.below)) for j in (s.j, 0))
-    return Series(Message("hypergeometric series"), term * s.z**s.j / factorial(s.j), first * sp.hyper(s.above, s.below, s.z))
+    term, first = (
+        sp.Mul(*(gamma(j + a) for a in s.above)) / sp.Mul(*(gamma(j + b) for b in s.below)) for j in (s.j, 0)
+    )
+    return Series(
+        Message("hypergeometric series"),
+        term * s.z**s.j / factorial(s.j),
+        first * sp.hyper(s.above, s.below, s.z),
+    )
 
 
 KNOWN = {
@@ -162,13 +186,19 @@ def _seeded(goal: Goal) -> Summand:
 def _reaches(limit: Expr, edges: list[Expr], way: int, goal: Goal) -> bool:
     """Whether the terms beyond a limit all vanish."""
     parts = limit.args if isinstance(limit, sp.Min if way > 0 else sp.Max) else (limit,)
-    return all(part is oo or any(goal.facts.nonnegative(way * (part - edge)) for edge in edges) for part in parts)
+    return all(
+        part is oo or any(goal.facts.nonnegative(way * (part - edge)) for edge in edges) for part in parts
+    )
 
 
 def known_series(goal: Goal) -> Rewrite | None:
     if summand_of(goal).plain and goal.hi is not oo:
         return None  # summation by parts is elementary
-    return _recognise(goal, _seeded(goal).absorbed(), lambda shape: KNOWN[shape.counts](shape, goal) if shape.counts in KNOWN else None)
+    return _recognise(
+        goal,
+        _seeded(goal).absorbed(),
+        lambda shape: KNOWN[shape.counts](shape, goal) if shape.counts in KNOWN else None,
+    )
 
 
 def general_series(goal: Goal) -> Rewrite | None:
@@ -195,7 +225,9 @@ def _recognise(goal: Goal, term: Summand, identify: Callable[[Shape], Series | N
     lo, hi = S.Zero if from_start else goal.lo - start, series.end if to_end else goal.hi - start
     value, message = series.total, series.message
     if not (from_start and to_end):
-        if series.share is None or ((goal.hi - goal.lo).is_Integer and series.end.is_Integer and series.end < MANY):
+        if series.share is None or (
+            (goal.hi - goal.lo).is_Integer and series.end.is_Integer and series.end < MANY
+        ):
             return None
         if hi is not oo and facts.less(hi, lo):
             return Rewrite(S.Zero, Message("no terms"))
@@ -207,7 +239,9 @@ def _recognise(goal: Goal, term: Summand, identify: Callable[[Shape], Series | N
     shown = Sum.over(series.term, j, lo, hi)
     if shown == goal.node and constant == 1:
         return Rewrite(value, message)
-    return Rewrite(constant * shown, Message(key, change=relation(sp.Eq, j, k - start)), Rewrite(value, message))
+    return Rewrite(
+        constant * shown, Message(key, change=relation(sp.Eq, j, k - start)), Rewrite(value, message)
+    )
 
 
 def falling_factorials(goal: Goal) -> Rewrite | None:
@@ -216,7 +250,12 @@ def falling_factorials(goal: Goal) -> Rewrite | None:
     start, _ = natural_range(term, goal)
     polynomial = product({base: n for base, n in term.others.items() if n.is_Integer and n > 0})
     degree = len(polynomial_in(polynomial, k) or ()) - 1
-    if start is None or not 0 < degree <= HIGHEST_DEGREE or term.polynomial is None or not term.absorbed().others:
+    if (
+        start is None
+        or not 0 < degree <= HIGHEST_DEGREE
+        or term.polynomial is None
+        or not term.absorbed().others
+    ):
         return None
     if summand_of(goal).plain and goal.hi is not oo:
         return None
@@ -227,5 +266,5 @@ def falling_factorials(goal: Goal) -> Rewrite | None:
         falling = sp.Mul(*(k - start - i for i in range(order)))
         parts.append(weight * Sum.over(falling * rest, *goal.node.span))
         basis += weight * falling
-        differences = [b - a for a, b in zip(differences, differences[1:], strict=False)]
+        differences = [b - a for a, b in pairwise(differences)]
     return Rewrite(sp.Add(*parts), Message("falling factorials", polynomial=polynomial, basis=basis))

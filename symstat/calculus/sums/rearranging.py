@@ -35,7 +35,11 @@ def many_terms(goal: Goal) -> Rewrite | None:
     """A long sum is added up only if that gives a short fraction; otherwise it says more as it is."""
     if (total := _terms(goal, goal.lo, goal.hi, MANY)) is not None:
         return Rewrite(tidy(total, goal.facts), Message("add up"))
-    if symbols_in(goal.node) or goal.hi is oo or not at(goal.node.body, goal.x, goal.hi, goal.facts).is_Rational:
+    if (
+        symbols_in(goal.node)
+        or goal.hi is oo
+        or not at(goal.node.body, goal.x, goal.hi, goal.facts).is_Rational
+    ):
         return None
     total = _terms(goal, goal.lo, goal.hi, MOST_LISTED)
     short = total is not None and total.is_Rational and total.q.bit_length() <= LONGEST_BITS
@@ -48,7 +52,9 @@ def reflect(goal: Goal) -> Rewrite | None:
     k, body = goal.x, goal.node.body
     turn = S.NegativeOne if goal.hi is oo else goal.hi
     rest = Sum.over(body, k, S.Zero, oo) if goal.hi is oo else S.Zero
-    return Rewrite(Sum.over(substitute(body, {k: -k}), k, -turn, oo) + rest, Message("reverse the index", k=k))
+    return Rewrite(
+        Sum.over(substitute(body, {k: -k}), k, -turn, oo) + rest, Message("reverse the index", k=k)
+    )
 
 
 def complement(goal: Goal) -> Rewrite | None:
@@ -67,9 +73,17 @@ def linearity(goal: Goal) -> Rewrite | None:
     body, constant = goal.node.body, S.One
     terms = body.args if body.is_Add else None
     if terms is None:
-        sums = [f for f in sp.Mul.make_args(body) if f.as_base_exp()[0].is_Add and depends(f.as_base_exp()[0], goal.x)]
+        sums = [
+            f
+            for f in sp.Mul.make_args(body)
+            if f.as_base_exp()[0].is_Add and depends(f.as_base_exp()[0], goal.x)
+        ]
         sums = [f for f in sums if f.as_base_exp()[1].is_Integer and 0 < f.as_base_exp()[1] <= 2 * FEW]
-        terms = [term * body / sp.Mul(*sums) for term in sp.Add.make_args(sp.expand(sp.Mul(*sums), deep=False))]
+        terms = [
+            term * body / sp.Mul(*sums) for term in sp.Add.make_args(sp.expand(sp.Mul(*sums), deep=False))
+        ]
     if len(terms) < 2:
         return None
-    return Rewrite(constant * sp.Add(*(Sum.over(term, *goal.node.span) for term in terms)), Message("linearity"))
+    return Rewrite(
+        constant * sp.Add(*(Sum.over(term, *goal.node.span) for term in terms)), Message("linearity")
+    )

@@ -64,7 +64,9 @@ class Summand:
                         home[home.index(argument)] += change
                         others[base], constant, progress = n - way, constant * (sign * line[1]) ** way, True
                         break
-        return replace(self, constant=constant, above=tuple(above), below=tuple(below), others=merged(others.items()))
+        return replace(
+            self, constant=constant, above=tuple(above), below=tuple(below), others=merged(others.items())
+        )
 
     def in_gammas(self) -> "Summand":
         """With each power of k + c written as one of gamma(k + c + 1)/gamma(k + c)."""
@@ -72,10 +74,12 @@ class Summand:
         for base, n in self.others.items():
             if (line := linear_in(base, self.k)) and n.is_Integer:
                 c = self.k + line[0] / line[1]
-                top, bottom = ((c + 1, c) if n > 0 else (c, c + 1))
+                top, bottom = (c + 1, c) if n > 0 else (c, c + 1)
                 others = {other: m for other, m in found.others.items() if other != base}
                 above, below = found.above + (top,) * abs(n), found.below + (bottom,) * abs(n)
-                found = replace(found, constant=found.constant * line[1] ** n, above=above, below=below, others=others)
+                found = replace(
+                    found, constant=found.constant * line[1] ** n, above=above, below=below, others=others
+                )
         return found
 
 
@@ -100,7 +104,14 @@ def summand_of(goal: Goal) -> Summand:
             z *= 4**n
         else:
             raise Declined("a gamma function of a multiple of the index")
-    return Summand(k, sp.Mul(*constant), tidy(z, goal.facts), tuple((+gammas).elements()), tuple((-gammas).elements()), others)
+    return Summand(
+        k,
+        sp.Mul(*constant),
+        tidy(z, goal.facts),
+        tuple((+gammas).elements()),
+        tuple((-gammas).elements()),
+        others,
+    )
 
 
 def factorial(n: Expr) -> Expr:
