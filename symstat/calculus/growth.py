@@ -12,7 +12,7 @@ from symstat.calculus.refine import refine
 from symstat.calculus.tidy import tidy
 from symstat.core.build import INFINITE, NOT_FINITE, apply, depends, raised, separate, substitute
 from symstat.core.errors import Declined
-from symstat.core.facts import Facts
+from symstat.core.facts import Facts, Split
 from symstat.core.nodes import Binder
 from symstat.core.ring import expanded, linear_in
 from symstat.core.signs import ZERO
@@ -31,7 +31,7 @@ CONTINUOUS: tuple[type, ...] = (
     sp.acos,
 )
 CONTINUOUS += (sp.Abs, sp.Max, sp.Min, sp.erf, sp.erfc, sp.erfi, Phi, gammainc, betainc, sp.lowergamma)
-DEEPEST = 12
+DEEPEST = 9
 
 
 class Wave(IntEnum):
@@ -65,16 +65,17 @@ class Approach:
     def limit(self, expr: Expr) -> Expr:
         if (value := self.value(expr)) is not None:
             return value
-        if expr.is_Add:
-            limits = [self._term_limit(term) for term in expr.args]
-            if None not in limits and not (total := sp.Add(*limits)).has(*NOT_FINITE):
-                return total
+        if expr.is_Add or expr.is_Mul or isinstance(expr, CONTINUOUS):
+            limits = [self._term_limit(arg) for arg in expr.args]
+            plain = None not in limits and (expr.is_Function or not set(limits) & set(INFINITE))
+            if plain and not (total := apply(expr.func, *limits)).has(*NOT_FINITE, sp.AccumBounds):
+                return refine(total, self.facts)
         return self._limit_of(self.lead(expr))
 
     def _term_limit(self, term: Expr) -> Expr | None:
         try:
             return self.limit(term)
-        except Declined:
+        except (Declined, Split):
             return None
 
     def _limit_of(self, lead: Lead) -> Expr:
@@ -321,6 +322,8 @@ class Approach:
                 sp.uppergamma: z ** (order - 1) * sp.exp(-z),
                 sp.asinh: sp.log(z),
             }.get(kind)
+        elif large:
+            form = {sp.asinh: -sp.log(-z), Phi: -sp.exp(-(z**2) / 2) / (z * sp.sqrt(2 * sp.pi))}.get(kind)
         elif target is S.Zero and kind is sp.gamma:
             form = 1 / z
         elif target is S.Zero and kind is sp.besseli and self.facts.positive(order + 1):

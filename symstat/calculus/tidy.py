@@ -105,6 +105,8 @@ def _forms(expr: Expr, facts: Facts) -> Iterator[Expr]:
     if len(top) > MOST_TERMS:
         return
     yield from _multiplied_out(powers, facts)
+    if len({n > 0 for base, n in powers.items() if base.is_Add and n.is_Integer}) > 1 and len(bottom) == 1:
+        yield _ratio(ring, top, bottom, facts)  # sums that differ by a power cancel only in one ring
     if len(top) > 1 and (termwise := _termwise(ring, top, bottom, facts)) is not None:
         yield termwise
     if len(top) > 1 and not bottom.is_constant():

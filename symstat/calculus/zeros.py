@@ -12,6 +12,7 @@ from symstat.calculus.growth import end_limits
 from symstat.calculus.inverse import Interval, inverse
 from symstat.calculus.refine import refine
 from symstat.calculus.tidy import tidy
+from symstat.core.bounds import same_sign
 from symstat.core.build import INFINITE, depends
 from symstat.core.errors import Declined
 from symstat.core.ring import linear_in, polynomial_in
@@ -56,6 +57,8 @@ def _of_factor(factor: Expr, where: Interval, depth: int) -> Iterator[Expr]:
             yield from ((way * root - terms[1]) / (2 * terms[2]) for way in (-1, 1))
     elif isinstance(factor, sp.Abs):
         yield from zeros(factor.args[0], where, depth)
+    elif (simpler := same_sign(factor, where.inside.signs)) is not None and linear_in(simpler, x):
+        yield from _of_factor(simpler, where, depth)
     elif isinstance(factor, sp.sin | sp.cos | sp.tan) and linear_in(factor.args[0], x):
         yield from _of_wave(factor, where)
     elif factor.has(sp.floor, sp.ceiling, sp.Mod, sp.Piecewise) or depth > 2:

@@ -127,9 +127,10 @@ class Prover:
             rest = gone | {index}
             terms = self.ring.coefficients(polynomial, index)
             lows, highs = self.bounds(index, rest)
-            for lo, hi in product(lows or [bottom], highs or [top]):
-                if lo is not bottom or hi is not top:
-                    yield self._between(terms, index, lo, hi, rest)
+            one_sided = [*product(lows, [top]), *product([bottom], highs)]
+            two_sided = list(product(lows, highs))
+            for lo, hi in one_sided + two_sided if degree == 1 else two_sided + one_sided:
+                yield self._between(terms, index, lo, hi, rest)
             if degree == 2:
                 discriminant = self._signs(terms[1] ** 2 - 4 * terms[0] * terms[2], rest)
                 if discriminant <= NONPOSITIVE:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import sympy as sp
 from sympy import Expr, S, oo
 
-from symstat.calculus.factors import monomials, powers_of
+from symstat.calculus.factors import monomials, powers_of, product
 from symstat.calculus.goal import Goal, Rewrite
 from symstat.calculus.growth import end_limits
 from symstat.calculus.inverse import inverse
@@ -35,11 +35,13 @@ def _changed(goal: Goal, g: Expr, u: Expr, monotone: bool) -> Expr | None:
     way = 1 if monotone else min(slope)
     try:
         lo, hi = end_limits(g, x, goal.lo, goal.hi, facts)[::way]
-        old = inverse(g, u, goal.where)
         new = facts.within(u, lo, hi)
-        old = refine(old, new)
-        body = substitute(goal.node.body, {g: u, x: old}) * way * old.diff(u)
-        return Goal(Integral.over(_clear_roots(refine(body, new), g, u, new), u, lo, hi), facts).normalised()
+        body = substitute(goal.node.body, {g: u})
+        # Where the derivative of g is a factor already, no inverse is needed.
+        if g.count(x) == 1 or depends(ratio := product(powers_of(body / derivative, inside)), x):
+            old = refine(inverse(g, u, goal.where), new)
+            ratio = _clear_roots(refine(substitute(body, {x: old}) * old.diff(u), new), g, u, new)
+        return Goal(Integral.over(way * ratio, u, lo, hi), facts).normalised()
     except (Declined, ZeroDivisionError):
         return None
 
@@ -54,7 +56,7 @@ def _clear_roots(body: Expr, g: Expr, u: Expr, facts: Facts) -> Expr:
     }.get(g.func)
     if squares is None:
         return body
-    powers = dict(powers_of(body, facts, True))
+    powers = dict(powers_of(refine(substitute(body, squares), facts), facts, True))
     wave = sp.sin(u) if g.func is sp.asin else sp.cos(u)
     if g.func in (sp.asin, sp.acos) and (1 - wave) in powers and (1 + wave) in powers:
         shared = min(powers[1 - wave], powers[1 + wave], key=sp.default_sort_key)
@@ -131,7 +133,10 @@ def substitutions(goal: Goal) -> Iterator[Rewrite]:
 
 @memo
 def _candidates_of(goal: Goal) -> list[Expr]:
-    found = (tidy(g, goal.inside) for g in _candidates(goal))
+    found = (
+        g if g.count(goal.x) > 1 and goal.node.body.has(g) else tidy(g, goal.inside)
+        for g in _candidates(goal)
+    )
     return [g for g in dict.fromkeys(found) if g != goal.x and depends(g, goal.x)]
 
 
@@ -152,6 +157,10 @@ def _candidates(goal: Goal) -> Iterator[Expr]:
         if base.is_Add and (goal.special or not (n.is_Integer and n > 0))
     ]
     inner += [log.args[0] for log in logs if log.args[0].is_Add]
+    powers = sorted((power for power in goal.node.body.atoms(sp.Pow) if depends(power.base, x)), key=size)
+    yield from (power.base for power in powers if power.base.count(x) > 1 and power.exp != -1)
+    if term.phases and any(power.base == 1 + x**2 and not power.exp.is_Integer for power in powers):
+        yield sp.asinh(x)
     for phase, coefficient in term.phases.items():
         if phase != x:
             yield from (f for f in logs if phase.has(f))
