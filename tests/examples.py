@@ -35,6 +35,7 @@ EXAMPLES = [
     ("X ~ Normal(mean=m, sd=s)", "hazard(X, x)"),
     ("X ~ NegativeBinomial(r, p)", "cdf(X, x)"),
     ("X ~ cdf(x^2/(x^2 + x + 1), x > 0)", "quantile(X, u)"),
+    ("X ~ N(0, 1)", "mgf(X, t)"),
     ("X ~ Poisson(3)", "quantile(X, 0.99)"),
     ("X ~ Poisson(l); Y ~ Poisson(m)", "P(X!=3)"),
     ("X ~ StudentT(3)", "Skew[X]"),

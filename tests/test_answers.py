@@ -112,6 +112,7 @@ def test_several_modes_give_a_set(given, point, modes):
     [
         ("X ~ Gamma(shape=k, scale=theta)", "E[X]", {"k > 0", "theta > 0"}),
         ("X ~ density(l*exp(-l*x), x > 0)", "E[X]", {"l > 0"}),
+        ("K ~ pmf(p*(1 - p)^k, k >= 0)", "E[K]", {"p > 0", "p < 1"}),
         ("X ~ Uniform(0, 1)", "E[X | X > c]", {"c < 1"}),
         (TWO_STEPS + "; 0 <= a <= 1", "E[X | X > 1]", {"0 <= a", "a < 1"}),
         ("X ~ Uniform(0, 1)", "quantile(X, u)", {"u > 0", "u < 1"}),

@@ -97,8 +97,14 @@ def _integers_with_sign(expr: Expr, signs: Signs, where: Integers) -> Iterator[I
     if (line := linear_in(expr, k)) and (way := facts.sign(line[1])):
         yield from _beside(tidy(-line[0] / line[1], facts), times(signs, frozenset({way})), where)
         return
-    line_ = Interval(k, where.lo, where.hi, facts)
-    cells = cut(line_, zeros(expr, line_)) if facts.less(where.lo, where.hi) else []
+    if any(
+        depends(power.exp, k) and facts.sign(power.base) <= 0
+        for power in expr.atoms(sp.Pow)
+        if not depends(power.base, k)
+    ):
+        raise Declined("a power that is real only at the integers")
+    reals = Interval(k, where.lo, where.hi, facts)
+    cells = cut(reals, zeros(expr, reals)) if facts.less(where.lo, where.hi) else []
     for cell in cells:
         if cell.sign(expr) in signs:
             for above in _beside(cell.lo, POSITIVE, where):

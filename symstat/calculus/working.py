@@ -70,11 +70,23 @@ class Working:
             self.steps += branches[0].steps
             self.line = branches[0].line
             return
+        self._take_shared_steps(branches)
         results = [replace(case, value=branch.line) for case, branch in zip(found, branches, strict=True)]
         joined = join(results, self.facts, agrees)
         substeps = tuple(step for branch in branches for step in branch.steps)
         self.steps.append(Step(Message("cases"), self.line, joined, self.facts.conditions, substeps))
         self.line = joined
+
+    def _take_shared_steps(self, branches: list["Working"]) -> None:
+        """A first step that is the same in every case is taken once, before the cases."""
+        while all(len(branch.steps) > 1 for branch in branches):
+            first, *others = (branch.steps[0] for branch in branches)
+            same = (first.after, first.rule, first.message.arguments)
+            if first.substeps or any((s.after, s.rule, s.message.arguments) != same for s in others):
+                return
+            self.then(first.after, first.message)
+            for branch in branches:
+                del branch.steps[0]
 
 
 def agrees(formula: Expr, case: Case[Expr]) -> bool:

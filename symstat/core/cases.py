@@ -63,7 +63,10 @@ def where_meaningful(work: Callable[[Facts], T], facts: Facts) -> tuple[Basic, l
     done = cast(list[Case[T]], [case for case in cases if case not in failed])
     if not done:
         raise cast(ModelError, failed[-1].value)
-    return region(done, failed, facts) if failed else sp.true, done
+    condition = region(done, failed, facts) if failed else sp.true
+    if isinstance(condition, sp.Or):  # proofs cannot use that, so add what its alternatives share
+        condition = sp.And(*map(facts.condition, _shared(done, failed)), condition)
+    return condition, done
 
 
 def region(inside: Sequence[Case[T]], outside: Sequence[Case[Any]], facts: Facts) -> Basic:
@@ -81,12 +84,17 @@ def region(inside: Sequence[Case[T]], outside: Sequence[Case[Any]], facts: Facts
     return sp.Or(*parts)
 
 
-def _separating(inside: Sequence[Case[T]], outside: Sequence[Case[T]], facts: Facts) -> Basic | None:
-    """The fewest facts, true in all the cases inside, that rule out each case outside."""
+def _shared(inside: Sequence[Case[T]], outside: Sequence[Case[Any]]) -> list[Fact]:
+    """Of the facts on which these cases were split, those that hold in all the cases inside."""
     candidates = [fact for case in inside for fact in case.path]
     candidates += [fact.negated() for case in outside for fact in case.path]
     candidates += [Fact(fact.expr, fact.signs | ZERO) for fact in candidates if not fact.signs >= NONZERO]
-    shared = [fact for fact in dict.fromkeys(candidates) if all(_true_in(case, fact) for case in inside)]
+    return [fact for fact in dict.fromkeys(candidates) if all(_true_in(case, fact) for case in inside)]
+
+
+def _separating(inside: Sequence[Case[T]], outside: Sequence[Case[Any]], facts: Facts) -> Basic | None:
+    """The fewest facts, true in all the cases inside, that rule out each case outside."""
+    shared = _shared(inside, outside)
 
     def separates(chosen: list[Fact]) -> bool:
         return all(any(_true_in(case, fact.negated()) for fact in chosen) for case in outside)

@@ -335,6 +335,10 @@ class Facts:
         """The same facts as the start of a derivation."""
         return replace(self, parent=None, asked=asked)
 
+    @property
+    def given(self) -> "Facts":
+        return self.parent.given if self.parent else self
+
     @cached_property
     def conditions(self) -> tuple[Basic, ...]:
         """What has been assumed since the facts that were given."""

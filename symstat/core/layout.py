@@ -83,12 +83,15 @@ def common_denominator(expr: Expr) -> tuple[Expr, Expr] | None:
 
 
 def _factor_key(factor: Expr) -> tuple[object, ...]:
-    base = factor.base if factor.is_Pow else factor
+    base, plain = (factor.base, factor.exp.is_Number) if factor.is_Pow else (factor, True)
     kinds = (
         factor.is_Number,
         base.is_Atom and not symbols_in(factor),
-        base.is_Symbol,
-        base.is_Add or base.is_Mul or base.is_Atom,
+        base.is_Symbol and plain,
+        base.is_Add and plain,
+        isinstance(base, sp.binomial),
+        base.is_Atom,
+        base.is_Add or base.is_Mul,
         not isinstance(base, sp.exp | Binder | sp.Piecewise),
     )
     varying = any(isinstance(symbol, sp.Dummy | RandomVariable) for symbol in symbols_in(factor))

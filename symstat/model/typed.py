@@ -19,7 +19,7 @@ from symstat.core.errors import ModelError
 from symstat.core.facts import Facts
 from symstat.core.law import Atom, Lattice, Law, Part, Stretch
 from symstat.core.nodes import DerivativeAt, Integral, Unsolved
-from symstat.core.signs import ZERO
+from symstat.core.signs import NONZERO, POSITIVE, ZERO
 from symstat.core.step import Step
 from symstat.core.text import text
 from symstat.model.named import Named, without_double_counting
@@ -108,6 +108,7 @@ class Declaration:
                 raise ModelError(
                     f"the range {text(support)} {'has no integer in it' if kind is Lattice else 'is empty'}"
                 )
+            self._assume_positive_bases(self.reader.value(item))
             for cell in cells:
                 low, high = (
                     kind is Lattice or includes(support, x, end, facts) for end in (cell.lo, cell.hi)
@@ -117,6 +118,15 @@ class Declaration:
         if any(facts.less(b.lo, a.hi + int(kind is Lattice)) for a, b in pairwise(parts)):
             raise ModelError(f"the pieces of this {call.text} overlap")
         return list(without_double_counting(parts))
+
+    def _assume_positive_bases(self, formula: Expr) -> None:
+        """The p of p^x is positive, unless the model says something else of it."""
+        powers = sorted(formula.atoms(sp.Pow), key=sp.default_sort_key)
+        for base in (
+            power.base for power in powers if depends(power.exp, self.x) and not depends(power.base, self.x)
+        ):
+            if self.facts.given.signs(base) >= NONZERO and not self.facts.decide(base, POSITIVE):
+                raise ModelError(f"{text(base)} must be positive")
 
     def _checked(self, law: Law, noun: str) -> Law:
         if self.unknowns:

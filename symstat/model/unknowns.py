@@ -73,6 +73,11 @@ def _equations(statements: Statements, facts: Facts) -> tuple[list[tuple[Expr, E
         steps += left.steps + right.steps
     if any(side.has(*NOT_FINITE) for pair in equations for side in pair):
         raise ModelError("the total probability is infinite, whatever the unknowns are")
+    for left, right in equations:
+        if not symbols_in(left - right) and facts.nonzero(left - right):
+            raise ModelError(
+                f"the model needs {text(left)} to equal {text(right)}, whatever the unknowns are"
+            )
     return equations + [pair for one in made for pair in one.joints], steps
 
 

@@ -1,7 +1,6 @@
 """Crossings, maxima and limits of a function of one real variable."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from itertools import pairwise
 
 from flint import arb, ctx, fmpq
@@ -69,6 +68,9 @@ def crossing(f: Function, lo: Value, hi: Value, bits: int = 52) -> Value:
             except Unevaluable:
                 del inner[side]
                 continue
+            end = hi if side > 0 else lo
+            if not sign(outer[1]) and not isinstance(end, Infinite) and reach > 8:
+                return end  # it reaches 0 only in the limit
             left, right = (outer, inner[side])[:: side * -1]
             if changed and sign(left[1]):
                 return _narrow(f, *left, *right, bits=bits)
@@ -81,7 +83,7 @@ def crossing(f: Function, lo: Value, hi: Value, bits: int = 52) -> Value:
 
 def _narrow(f: Function, a: arb, fa: arb, b: arb, fb: arb, bits: int) -> arb:
     """The Illinois method, bisecting whenever it stalls. `fa` has a strict sign and `fb` lacks it."""
-    before, moved, slow = sign(fa), 0, 0
+    start, before, moved, slow = a, sign(fa), 0, 0
     with ctx.workprec(max(ctx.prec, bits + 64)):
         floor = (b - a) * arb(2) ** (-3 * bits)
         for _ in range(40 * bits):
@@ -96,13 +98,11 @@ def _narrow(f: Function, a: arb, fa: arb, b: arb, fb: arb, bits: int) -> arb:
             else:
                 b, fb, fa, moved = x, fx, fa / (2 if moved > 0 else 1), 1
             slow = 0 if b - a < width * 0.51 else slow + 1
-        # Noise can hide the sign for a way past the crossing; a level stretch hides it for good.
-        reach = b - a
-        while not sign(fb) and reach < (size(b) + 1) / 2**14:
-            reach *= 64
-            with suppress(Unevaluable):
-                fb = real(ball(f((b + reach).mid())))
-        return a.union(b + reach if sign(fb) and reach > b - a else b)
+        # The crossing is uncertain by as far as the function takes to rise clear of its own noise.
+        reach, noise = b - a, 16 * real(ball(f(b))).rad()
+        while a - reach > start and size(f((a - reach).mid())) < noise:
+            reach *= 16
+        return a.union(b + 2 * reach)
 
 
 def least_integer(holds: Callable[[fmpq], bool], lo: Value, hi: Value) -> fmpq:
@@ -156,9 +156,13 @@ def maximisers(f: Function, edges: Sequence[Value]) -> tuple[Value, ...]:
     found = [(end, limit(f, end, side)) for end, side in ends if not isinstance(end, Infinite)]
     for lo, hi in pairwise(edges):
         points = list(survey(f, lo, hi))
-        for (a, left), (_, middle), (b, right) in zip(points, points[1:], points[2:], strict=False):
-            if middle > left and not middle < right:
-                found.append(_summit(f, a, b))
+        foot = None
+        for (a, left), (b, right) in pairwise(points):
+            if right > left:
+                foot = a
+            elif right < left and foot is not None:
+                found.append(_summit(f, foot, b))
+                foot = None
     tops = best(found)
     level = [len(best([(a, limit(f, a, 1)), (b, f((a + b) / 2))])) > 1 for a, b in pairwise(tops)]
     return tuple(

@@ -4,7 +4,7 @@ import sympy as sp
 from sympy import Expr, S
 
 from symstat.calculus.working import Working
-from symstat.core.build import bound, parameter, relation, substitute
+from symstat.core.build import bound, depends, parameter, relation, substitute
 from symstat.core.errors import ModelError
 from symstat.core.nodes import Quantity
 from symstat.core.text import text
@@ -41,13 +41,17 @@ def cf(solver: Solver, work: Working, quantity: Quantity) -> None:
     if t == 0:
         work.then(S.One, "certain")
         return
-    s = parameter(solver.name("svw", quantity))
+    unconstrained = (
+        t.is_Symbol and t.name not in solver.facts.names and not depends(sp.Tuple(subject, quantity.given), t)
+    )
+    s = t if unconstrained else parameter(solver.name("svw", quantity))
     with solver.tentatively():
         real = substitute(solver.value(quantity.another("mgf", subject, s)), {s: bound(s.name)})
         work.look_up(
             lambda facts: continued(real, bound(s.name), t, facts),
             "continuation",
-            change=relation(sp.Eq, s, sp.I * t),
+            s=s,
+            imaginary=sp.I * t,
         )
         return
     cosine, sine = (quantity.another("E", wave(t * subject)) for wave in (sp.cos, sp.sin))

@@ -20,6 +20,7 @@ from symstat.core.law import Atom, Law, Part
 from symstat.core.nodes import ArgMax, IntegerArgMax, Quantity
 from symstat.core.ring import polynomial_in
 from symstat.core.signs import POSITIVE, Fact
+from symstat.core.step import Message
 from symstat.core.text import text
 from symstat.model.parts import disjoint, span
 from symstat.quantities.distribution import subject_law
@@ -42,25 +43,11 @@ def mode(solver: Solver, work: Working, quantity: Quantity) -> None:
             work.then(_highest([(part.lo, part, part.lo, 0) for part in parts], x, facts), "greatest mass")
             return
         whole = parts[0].formula if len(parts) == 1 else Law(x, law.parts).density
-        work.then(
-            (ArgMax if law.continuous else IntegerArgMax).over(whole, x, parts[0].lo, parts[-1].hi), "mode"
-        )
-        if law.continuous:
-            slopes = [_slope(part, x, facts) for part in parts]
-            peaks = [
-                peak
-                for part, slope in zip(parts, slopes, strict=True)
-                for peak in _peaks(part, slope, x, facts)
-            ]
-            work.then(_highest(peaks, x, facts), "sign of the slope", slope=tuple(slopes))
-        else:
-            ratios = [_ratio(part, x, facts) for part in parts]
-            peaks = [
-                peak
-                for part, ratio in zip(parts, ratios, strict=True)
-                for peak in _integer_peaks(part, ratio, x, facts)
-            ]
-            work.then(_highest(peaks, x, facts), "ratio of masses", ratio=tuple(ratios))
+        kind, trend_of, peaks_of, key = CONTINUOUS if law.continuous else DISCRETE
+        work.then(kind.over(whole, x, parts[0].lo, parts[-1].hi), "mode")
+        trends = {part: trend_of(part, x, facts) for part in parts}
+        peaks = [peak for part, trend in trends.items() for peak in peaks_of(part, trend, x, facts)]
+        work.then(_highest(peaks, x, facts), Message(key, trend=tuple(trends.values())))
 
     work.cases(in_case)
 
@@ -142,3 +129,7 @@ def _highest(peaks: list[Peak], x: Expr, facts: Facts) -> Basic:
     if not isinstance(joined, sp.Interval | sp.FiniteSet):
         raise Declined("modes in several stretches")
     return joined
+
+
+CONTINUOUS = ArgMax, _slope, _peaks, "sign of the slope"
+DISCRETE = IntegerArgMax, _ratio, _integer_peaks, "ratio of masses"

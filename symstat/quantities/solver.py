@@ -85,7 +85,7 @@ class Solver:
 
     def use_in_case(self, work: Working) -> None:
         facts = work.facts
-        work.then(chosen(work.line, facts), "this case")
+        work.then(chosen(work.line, facts), "this case" if work.line.has(sp.Piecewise) else "special value")
         values = {q: self.closed(q, facts) for q in outermost(work.line, Quantity)}
         work.then(refine(extended(work.line, values, facts), facts), "known values" if values else "simplify")
         evaluate_case(work, absolutely=False)

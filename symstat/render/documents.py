@@ -46,6 +46,8 @@ def to_text(blocks: Sequence[Block]) -> str:
                 f"    {left if not i else ' ' * min(len(left), 12)}= {text(row)}"
                 for i, row in enumerate(block.rows)
             ]
+            if block.decimal:
+                out[-1] += f", about {block.decimal}"
     return "\n".join(out).lstrip("\n")
 
 
@@ -63,7 +65,7 @@ def _rows(block: Equations) -> Iterator[str]:
         first, *rest = lines(block.left, PAGE_WIDTH)
         yield from (f"&{first}", *(rf"&\qquad {line}" for line in rest))
         left = ""
-    room = PAGE_WIDTH - 3 - width(left)
+    room = PAGE_WIDTH - 3 - width(left) - 16 * bool(block.decimal)
     for row in block.rows:
         first, *rest = lines(row, room)
         yield f"{left} &= {first}".lstrip()
@@ -73,6 +75,9 @@ def _rows(block: Equations) -> Iterator[str]:
 
 def _display(block: Equations, environment: str) -> str:
     rows = list(_rows(block))
+    if block.decimal:
+        digits, _, exponent = block.decimal.partition("e")
+        rows[-1] += rf" \approx {digits}" + (rf" \times 10^{{{int(exponent)}}}" if exponent else "")
     body = " \\\\\n".join(rows)
     if block.boxed and len(rows) <= 8:
         body = (

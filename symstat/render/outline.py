@@ -4,15 +4,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+import mpmath
 import sympy as sp
 from sympy import Basic
 
-from symstat.core.build import piecewise, relation
+from symstat.core.build import piecewise, relation, symbols_in
 from symstat.core.law import Atom, Law, Stretch
 from symstat.core.nodes import LeastInteger, Quantity, RandomVariable, Root
 from symstat.core.printer import KEYWORD
 from symstat.core.step import Message, Step
 from symstat.core.trace import Trace
+from symstat.numeric.evaluate import evaluate
+from symstat.numeric.numbers import Unevaluable, ball
 
 
 @dataclass
@@ -35,6 +38,24 @@ class Equations:
     left: Basic | None
     rows: list[Basic] = field(default_factory=list)
     boxed: bool = False
+
+    @property
+    def decimal(self) -> str | None:
+        """The value of a result that is a number but not a whole one."""
+        last = self.rows[-1]
+        if (
+            not self.boxed
+            or not isinstance(last, sp.Expr)
+            or symbols_in(last)
+            or last.is_Integer
+            or last.has(sp.I)
+        ):
+            return None
+        try:
+            value = ball(evaluate(last, {}))
+        except Unevaluable:
+            return None
+        return mpmath.nstr(mpmath.mpf(value.mid()), 6) if value.rel_accuracy_bits() > 30 else None
 
 
 Block = Heading | Prose | Equations
@@ -87,13 +108,11 @@ def sheet_outline(entries: Sequence[tuple[str, Trace | str]]) -> list[Block]:
 def _laws(laws: dict[RandomVariable, Law], trace: Trace) -> Iterator[Block]:
     for variable, law in laws.items():
         values = tuple(
-            relation(sp.Eq, sp.Symbol(KEYWORD + keyword), value) for keyword, value in law.parameters
+            value if str(value) == keyword else relation(sp.Eq, sp.Symbol(KEYWORD + keyword), value)
+            for keyword, value in law.parameters
         )
-        sentences = (
-            [Message("follows", variable=variable, family=law.family, parameters=values)]
-            if law.family
-            else []
-        )
+        named = Message("follows", variable=variable, family=law.family, parameters=values)
+        sentences = [named] if law.family else []
         key = "has density" if law.continuous else "has masses" if law.discrete else "has mixed law"
         yield Prose([*sentences, Message(key, variable=variable)])
         for name, kind in (("pdf", True), ("pmf", False)):

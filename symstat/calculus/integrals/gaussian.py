@@ -6,7 +6,7 @@ from sympy import Expr, S, oo
 from symstat.calculus.factors import product
 from symstat.calculus.goal import Goal, Rewrite
 from symstat.calculus.integrals.kernel import recognised
-from symstat.calculus.integrals.substitution import change_variable
+from symstat.calculus.integrals.substitution import centre_of, change_variable
 from symstat.calculus.tidy import tidy
 from symstat.core.build import gamma
 from symstat.core.nodes import Bracket
@@ -41,9 +41,9 @@ def complete_the_square(goal: Goal) -> Rewrite | None:
     ):
         return None
     centre, spread = tidy(b / a, goal.facts), tidy(1 / sp.sqrt(a), goal.facts)
-    return change_variable(
-        goal, (x - centre) / spread, "zwv", "complete the square and standardise" if b else "standardise"
-    )
+    hidden = b != 0 and centre_of(goal.node.body, x, goal.facts) is None
+    key = "complete the square and standardise" if hidden else "standardise"
+    return change_variable(goal, (x - centre) / spread, "zwv", key)
 
 
 def gaussian_integral(goal: Goal) -> Rewrite | None:

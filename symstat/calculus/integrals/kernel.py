@@ -14,7 +14,7 @@ from symstat.core.step import Message
 def recognised(goal: Goal, value: Expr, key: str, **arguments: Expr) -> Rewrite:
     """The body without its constant has this integral. If the body hid that form, a step first shows it."""
     facts = goal.facts
-    message = Message(key, **{name: tidy(argument, facts) for name, argument in arguments.items()})
+    message = Message(key, **{name: tidy(argument, facts, 0) for name, argument in arguments.items()})
     shown = goal.normalised()
     if shown == goal.node:
         return Rewrite(goal.term.constant * value, message)
@@ -30,7 +30,7 @@ def with_logarithms(
     Each factor log(base) is one derivative in that base's exponent.
     """
     orders = [goal.term.power(sp.log(base)) for base in bases]
-    values = [tidy(value, goal.facts) for value in exponents.values()]
+    values = [tidy(value, goal.facts, 0) for value in exponents.values()]
     logged = [i for i, order in enumerate(orders) if order != 0]
     if not logged:
         return recognised(goal, formula(*values), key, **exponents)

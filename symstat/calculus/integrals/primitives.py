@@ -30,6 +30,9 @@ def antiderivative(goal: Goal) -> Rewrite | None:
     factors = (*goal.term.powers, *goal.term.phases)
     if goal.special and (len(factors) > 1 or not all(linear_in(factor, goal.x) for factor in factors)):
         return None
+    damped = goal.spans(0, S.Infinity) and set(goal.term.phases) == {goal.x}
+    if damped and polynomial_in(product(goal.term.powers), goal.x):
+        return None  # gamma integrals, term by term, are shorter
     if (found := primitive(varying, goal)) is None:
         return None
     by_parts = len(factors) > 1 and varying.has(sp.exp, sp.log, sp.sin, sp.cos)

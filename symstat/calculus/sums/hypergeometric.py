@@ -92,7 +92,12 @@ def _negative_binomial(s: Shape, goal: Goal) -> Series | None:
     share = (lambda low: betainc(low, r, z)) if goal.facts.positive(z) else None
     weight = sp.rf(s.j + 1, r - 1) / factorial(r - 1) if r.is_Integer and r < 5 else _choose(s.j + r - 1, s.j)
     return Series(
-        Message("negative binomial series", r=r, z=z), weight * z**s.j, raised(1 - z, -r), gamma(r), oo, share
+        Message("negative binomial series", exponent=-r, z=z),
+        weight * z**s.j,
+        raised(1 - z, -r),
+        gamma(r),
+        oo,
+        share,
     )
 
 
