@@ -36,6 +36,8 @@ EXAMPLES = [
     ("X ~ NegativeBinomial(r, p)", "cdf(X, x)"),
     ("X ~ cdf(x^2/(x^2 + x + 1), x > 0)", "quantile(X, u)"),
     ("X ~ N(0, 1)", "mgf(X, t)"),
+    ("X ~ Exponential(rate=l)", "E[floor(X)]"),
+    ("X ~ Poisson(l)", "P(mod(X, 2) = 0)"),
     ("X ~ Poisson(3)", "quantile(X, 0.99)"),
     ("X ~ Poisson(l); Y ~ Poisson(m)", "P(X!=3)"),
     ("X ~ StudentT(3)", "Skew[X]"),

@@ -68,6 +68,8 @@ def test_a_bad_model_is_refused_with_the_cause(given, words):
         ("X ~ N(0, 1)", "E[X | X = 0 and X > 1]", "probability 0"),
         ("X ~ N(0, 1)", "quantile(X, 2)", "between 0 and 1"),
         ("X ~ N(0, 1)", "mgf(X, oo)", "finite"),
+        ("X ~ Poisson(2)", "P(1/X > 1/2)", "no value"),
+        ("X ~ Poisson(2)", "pgf(X - 2, 0)", "negative"),
         ("X ~ N(0, 1)", "X + 1", "random"),
     ],
 )

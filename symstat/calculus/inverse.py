@@ -8,13 +8,12 @@ from dataclasses import dataclass, replace
 import sympy as sp
 from sympy import Expr, S
 
-from symstat.calculus.factors import monomials, powers_of, ring_of
+from symstat.calculus.factors import monomials, ring_of
 from symstat.calculus.growth import Approach, at
 from symstat.calculus.tidy import size, tidy
 from symstat.core.build import INFINITE, NOT_FINITE, apply, depends, raised, separate, substitute
 from symstat.core.errors import Declined
 from symstat.core.facts import Facts, Split
-from symstat.core.ring import linear_in
 from symstat.core.signs import ZERO
 from symstat.core.special import Phi, Phiinv, betainc, betaincinv, gammainc, gammaincinv
 from symstat.core.step import Message
@@ -203,22 +202,16 @@ def _as_lambert(left: Expr, right: Expr, where: Interval) -> Stage:
             at(left, where.x, sp.exp(where.x), logarithm.inside), right, logarithm
         )
         return substitute(inner, {where.x: sp.log(where.x)}), value, message
-    x, terms = where.x, monomials(left, where.x, where.inside)
-    growing = next((key for key in terms if isinstance(key, sp.exp)), None) or sp.exp(
-        powers_of(left, where.inside).get(S.Exp1, 0)
-    )
-    line = linear_in(growing.args[0], x) if isinstance(growing, sp.exp) else None
-    if line and line[0] == 0:
-        c, a, right = line[1], terms.get(growing, S.Zero), right - terms.get(S.One, S.Zero)
-        if set(terms) <= {S.One, growing, x * growing} and where.facts.nonzero(
-            b := terms.get(x * growing, S.Zero)
-        ):
+    x, terms = where.x, dict(monomials(left, where.x, where.inside))
+    right -= terms.pop(S.One, S.Zero)
+    growing, *others = {wave for key in terms for wave in key.atoms(sp.exp)} or {S.One}
+    if not others and growing.args and not depends(c := growing.args[0] / x, x):
+        a = terms.pop(growing, S.Zero)
+        if set(terms) == {x * growing} and where.facts.nonzero(b := terms[x * growing]):
             w = c * x + c * a / b
-            branch = (
-                0 if where.inside.nonnegative(w + 1) else -1 if where.inside.nonnegative(-w - 1) else None
-            )
-            if branch is not None:
-                return w, sp.LambertW(c * right * sp.exp(c * a / b) / b, branch), Message("Lambert")
-        elif set(terms) - {S.One} == {x, growing} and where.facts.positive(a * c / (b := terms[x])):
+            for branch, side in ((0, w + 1), (-1, -w - 1)):
+                if where.inside.nonnegative(side):
+                    return w, sp.LambertW(c * right * sp.exp(c * a / b) / b, branch), Message("Lambert")
+        elif set(terms) == {x} and where.facts.positive(a * c / (b := terms[x])):
             return x, right / b - sp.LambertW(a * c / b * sp.exp(c * right / b)) / c, Message("Lambert")
     raise Declined("an equation with no closed solution")

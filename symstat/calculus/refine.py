@@ -3,12 +3,12 @@
 import sympy as sp
 from sympy import Basic, Expr, S
 
-from symstat.core.build import only_if, piecewise, rebuild, relation
+from symstat.core.build import apply, only_if, piecewise, raised, rebuild, relation
 from symstat.core.facts import Facts
 from symstat.core.memo import memo
 from symstat.core.nodes import Binder, Quantity, Unsolved
 from symstat.core.ring import expanded
-from symstat.core.special import Phi, Phiinv, gammainc
+from symstat.core.special import Phi, Phiinv, betainc, gammainc
 
 OPAQUE = (Binder, Quantity, Unsolved)
 INVERSE_TRIGONOMETRIC = (sp.asin, sp.acos, sp.atan)
@@ -30,7 +30,7 @@ def refine(expr: Basic, facts: Facts) -> Basic:
 def _branches(expr: sp.Piecewise, facts: Facts) -> Expr:
     kept = []
     for value, condition in expr.args:
-        truth = facts.truth(condition)
+        truth = facts.truth(refine(condition, facts) if condition.has(sp.Mod, sp.floor) else condition)
         if truth is not False:
             kept.append((refine(value, facts), sp.true if truth else condition))
         if truth:
@@ -59,10 +59,15 @@ def _function(expr: Basic, facts: Facts) -> Expr | None:
         case sp.floor | sp.ceiling, (x,) if any(map(facts.integer, sp.Add.make_args(x))):
             fraction = sp.Add(*(term for term in sp.Add.make_args(x) if not facts.integer(term)))
             return x - fraction + rebuild(expr, [fraction])
+        case sp.floor | sp.ceiling, (x,) if x.is_Mul and x.could_extract_minus_sign():
+            return -apply(sp.ceiling if expr.func is sp.floor else sp.floor, -x)
         case sp.floor, (x,) if facts.nonnegative(x) and facts.positive(1 - x):
             return S.Zero
         case sp.ceiling, (x,) if facts.positive(x) and facts.nonnegative(1 - x):
             return S.One
+        case sp.Mod, (x, modulus) if any(facts.integer(term / modulus) for term in sp.Add.make_args(x)):
+            rest = sp.Add(*(term for term in sp.Add.make_args(x) if not facts.integer(term / modulus)))
+            return rebuild(expr, [rest, modulus]) if rest != 0 else rest
         case sp.uppergamma, (shape, S.Zero) if facts.positive(shape):
             return sp.gamma(shape)
         case sp.Max | sp.Min, args:
@@ -77,6 +82,8 @@ def _function(expr: Basic, facts: Facts) -> Expr | None:
             return wide if wide != expr else None
         case kind, (x,) if (kind, x.func) in ((Phi, Phiinv), (Phiinv, Phi)):
             return x.args[0]
+        case kind, (a, b, x) if kind is betainc and 1 in (a, b):
+            return raised(x, a) if b == 1 else 1 - raised(1 - x, b)
         case kind, (shape, x) if kind is gammainc and shape is S.Half:
             return sp.erf(sp.sqrt(x))
     return None

@@ -13,11 +13,12 @@ from symstat.calculus.refine import OPAQUE, refine
 from symstat.calculus.tidy import tidy
 from symstat.calculus.zeros import cut, zeros
 from symstat.core.build import INFINITE, apply, depends, relation, substitute, whole
-from symstat.core.errors import Declined
+from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts, fact_of
 from symstat.core.nodes import Quantity
-from symstat.core.ring import linear_in
+from symstat.core.ring import leaves, linear_in
 from symstat.core.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Fact, Signs, times
+from symstat.core.text import text
 
 CORNERS = (sp.Piecewise, sp.Abs, sp.sign, sp.Max, sp.Min)
 MOST_LISTED = 5000
@@ -50,7 +51,7 @@ def where_true(condition: Basic, where: Interval) -> list[Interval]:
         return [where] if where.facts.settle(condition) else []
     if isinstance(condition, sp.And):
         found = [where]
-        for part in condition.args:
+        for part in sorted(condition.args, key=sp.count_ops):  # a plain range may keep the rest defined
             found = [inner for outer in found for inner in where_true(part, outer)]
         return found
     if isinstance(condition, sp.Or):
@@ -81,12 +82,38 @@ def _joined(ranges: list[Interval]) -> list[Interval]:
 def _with_sign(expr: Expr, signs: Signs, where: Interval) -> list[Interval]:
     if not depends(expr, where.x):
         return [where] if where.facts.decide(expr, signs) else []
+    for power in expr.atoms(sp.Pow) if isinstance(where, Integers) else ():
+        if power.exp.is_negative and depends(power.base, where.x) and _with_sign(power.base, ZERO, where):
+            raise ModelError(f"{text(power)} has no value where {text(power.base)} = 0")
     known = where.inside.signs(expr)
     if known <= signs or not known & signs:
         return [where] if known <= signs else []
+    if (unrounded := _without_rounding(expr, signs, where)) is not None:
+        return where_true(unrounded, where)
     if isinstance(where, Integers):
         return list(_integers_with_sign(*where.inside.simplest(Fact(expr, signs)), where))
     return [cell for cell in cut(where, zeros(expr, where)) if cell.sign(expr) in signs]
+
+
+def _without_rounding(expr: Expr, signs: Signs, where: Interval) -> Basic | None:
+    """A comparison of floor(g) or ceil(g) with a constant, as one of g itself."""
+    stairs = [
+        part for part in leaves(expr) if isinstance(part, sp.floor | sp.ceiling) and depends(part, where.x)
+    ]
+    line = linear_in(expr, stairs[0]) if len(stairs) == 1 else None
+    if not line or depends(sp.Tuple(*line), where.x) or not (way := where.facts.sign(line[1])):
+        return None
+    flip = 1 if isinstance(stairs[0], sp.floor) else -1  # ceil(g) is -floor(-g)
+    g, level = flip * stairs[0].args[0], -flip * line[0] / line[1]
+    sides = times(signs, frozenset({way * flip}))
+    if sides in (ZERO, NONZERO) and not where.facts.settle(whole(level)):
+        return sp.false if sides == ZERO else sp.true
+    start, stop = (
+        refine(edge, where.facts) for edge in (apply(sp.ceiling, level), apply(sp.floor, level) + 1)
+    )
+    lows = [] if -1 in sides else [relation(sp.Ge, g, start if 0 in sides else stop)]
+    highs = [] if 1 in sides else [relation(sp.Lt, g, stop if 0 in sides else start)]
+    return sp.And(*lows, *highs) if sides != NONZERO else relation(sp.Lt, g, start) | relation(sp.Ge, g, stop)
 
 
 def _integers_with_sign(expr: Expr, signs: Signs, where: Integers) -> Iterator[Interval]:

@@ -51,6 +51,8 @@ def shortest(*candidates: Expr) -> Expr:
 @memo
 def tidy(expr: Basic, facts: Facts, leaning: float = LEANING) -> Basic:
     """`leaning` is how much longer than the others the factored form may be, and still be chosen."""
+    if _is_plain(expr):
+        return expr
     expr = refine(expr, facts)
     if not expr.args or isinstance(expr, OPAQUE):
         return expr
@@ -67,6 +69,14 @@ def tidy(expr: Basic, facts: Facts, leaning: float = LEANING) -> Basic:
         candidates |= {form: size(form) for form in others} | {factored: size(factored) - leaning}
     best = min(candidates, key=lambda form: (len(risky_gammas(form, facts)), candidates[form]))
     return shortest(_cancelled(inner, facts), inner) if best == inner else best
+
+
+def _is_plain(expr: Basic) -> bool:
+    """Whether it is a monomial, or a linear function with whole coefficients: nothing would be shorter."""
+    if expr.is_Add:
+        return all(c.is_Integer and rest.is_Atom for c, rest in (term.as_coeff_Mul() for term in expr.args))
+    factors = expr.args if expr.is_Mul else (expr,)
+    return all(f.is_Atom or (f.is_Pow and f.base.is_Symbol and f.exp.is_Integer) for f in factors)
 
 
 @memo

@@ -1,7 +1,8 @@
 """A line of working, with the steps that led to it."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from contextlib import suppress
+from typing import TypeVar
 
 from sympy import Basic, Dummy, Expr, I, Piecewise, Pow, besselk, expint, log, uppergamma
 
@@ -10,13 +11,15 @@ from symstat.calculus.refine import OPAQUE
 from symstat.calculus.regions import specialised
 from symstat.calculus.tidy import tidy
 from symstat.core.build import NOT_FINITE
-from symstat.core.cases import Case, by_cases, join
-from symstat.core.errors import Declined, ModelError
+from symstat.core.cases import Case, join, tried_by_cases
+from symstat.core.errors import Declined
 from symstat.core.facts import Facts, Split
 from symstat.core.nodes import Quantity
 from symstat.core.ring import factor_list, leaves
 from symstat.core.signs import POSITIVE, ZERO, Fact
 from symstat.core.step import Message, Step
+
+T = TypeVar("T")
 
 
 class Working:
@@ -40,42 +43,40 @@ class Working:
 
     def look_up(self, value: Callable[[Facts], Expr], why: str, /, **arguments: Basic) -> None:
         """One step to a formula in cases, for cases too plain to need a step each."""
-        self.then(join(by_cases(value, self.facts), self.facts, agrees), why, **arguments)
+        self.then(join(self._in_every_case(value), self.facts, agrees), why, **arguments)
 
     def cases(self, method: Callable[["Working"], None]) -> None:
         """Apply a method, in as many cases as it needs. Where it declines, the line stays as it got it."""
 
-        def attempt(facts: Facts) -> Working | ModelError:
+        def attempt(facts: Facts) -> Working:
             branch = Working(self.line, facts)
-            try:
+            with suppress(Declined):
                 if facts.values != self.facts.values and not self.line.has(Piecewise, Quantity):
                     branch.then(specialised(self.line, facts), "special value")
                 method(branch)
-            except Declined:
-                pass
-            except ModelError as error:
-                return error
             return branch
 
         try:
-            found = by_cases(attempt, self.facts)
+            found = self._in_every_case(attempt)
         except Declined:
             return
-        errors = [case.value for case in found if isinstance(case.value, ModelError)]
-        if errors:
-            # A question that makes sense in only some cases is split from the very start.
-            raise errors[0] if len(errors) == len(found) else Split(found[0].path[0])
-        branches = [case.value for case in found if isinstance(case.value, Working)]
+        branches = [case.value for case in found]
         if len(branches) == 1:
             self.steps += branches[0].steps
             self.line = branches[0].line
             return
         self._take_shared_steps(branches)
-        results = [replace(case, value=branch.line) for case, branch in zip(found, branches, strict=True)]
-        joined = join(results, self.facts, agrees)
+        joined = join([Case(case.facts, case.path, case.value.line) for case in found], self.facts, agrees)
         substeps = tuple(step for branch in branches for step in branch.steps)
         self.steps.append(Step(Message("cases"), self.line, joined, self.facts.conditions, substeps))
         self.line = joined
+
+    def _in_every_case(self, work: Callable[[Facts], T]) -> list[Case[T]]:
+        """Work that makes sense in only some cases is split from the very start of the derivation."""
+        done, failed = tried_by_cases(work, self.facts)
+        if failed:
+            raise Split(done[0].path[0])
+        return done
 
     def _take_shared_steps(self, branches: list["Working"]) -> None:
         """A first step that is the same in every case is taken once, before the cases."""

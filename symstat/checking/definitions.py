@@ -95,7 +95,10 @@ class _Variable:
         """The density or the mass at a point."""
         if self.subject not in self.laws or random_variables(self.given) - {self.subject}:
             if self.law.discrete:
-                return self.chance(sp.Eq, point)
+                # The point may itself hold the variable, so the sum is over a copy of it.
+                copies = {v: law.substituted({law.x: _hidden(f"{v.name}'")}) for v, law in self.laws.items()}
+                mass = _Variable(copies, self.subject, self.given).chance(sp.Eq, _hidden("y"))
+                return substitute(mass, {_hidden("y"): point})
             return DerivativeAt.over(self.cdf(_hidden("y")), _hidden("y"), point, S.One)
         value = substitute(self.law.density, {self.law.x: point})
         if self.given is sp.true:

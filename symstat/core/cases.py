@@ -49,8 +49,8 @@ def by_cases(work: Callable[[Facts], T], facts: Facts) -> list[Case[T]]:
     return done
 
 
-def where_meaningful(work: Callable[[Facts], T], facts: Facts) -> tuple[Basic, list[Case[T]]]:
-    """The condition under which the work raises no `ModelError`, and its results in the cases there."""
+def tried_by_cases(work: Callable[[Facts], T], facts: Facts) -> tuple[list[Case[T]], list[Case[ModelError]]]:
+    """The cases in which the work is done, and those in which it raises `ModelError`. One must be done."""
 
     def attempt(local: Facts) -> T | ModelError:
         try:
@@ -59,10 +59,15 @@ def where_meaningful(work: Callable[[Facts], T], facts: Facts) -> tuple[Basic, l
             return error
 
     cases = by_cases(attempt, facts)
-    failed = [case for case in cases if isinstance(case.value, ModelError)]
-    done = cast(list[Case[T]], [case for case in cases if case not in failed])
-    if not done:
-        raise cast(ModelError, failed[-1].value)
+    failed = cast(list[Case[ModelError]], [case for case in cases if isinstance(case.value, ModelError)])
+    if len(failed) == len(cases):
+        raise min(reversed(failed), key=lambda case: len(case.facts.values)).value
+    return cast(list[Case[T]], [case for case in cases if not isinstance(case.value, ModelError)]), failed
+
+
+def where_meaningful(work: Callable[[Facts], T], facts: Facts) -> tuple[Basic, list[Case[T]]]:
+    """The condition under which the work raises no `ModelError`, and its results in the cases there."""
+    done, failed = tried_by_cases(work, facts)
     condition = region(done, failed, facts) if failed else sp.true
     if isinstance(condition, sp.Or):  # proofs cannot use that, so add what its alternatives share
         condition = sp.And(*map(facts.condition, _shared(done, failed)), condition)

@@ -10,8 +10,9 @@ from sympy import Basic, Expr, S, oo
 
 from symstat.calculus.inverse import Interval
 from symstat.calculus.regions import Integers, chosen, pieces, where_true
+from symstat.calculus.stairs import period
 from symstat.calculus.working import vanishes
-from symstat.core.build import INFINITE, depends, substitute
+from symstat.core.build import INFINITE, depends, only_if, substitute
 from symstat.core.errors import Declined
 from symstat.core.facts import Facts
 from symstat.core.law import Atom, Lattice, Law, Part, Stretch
@@ -53,6 +54,9 @@ def restricted(law: Law, event: Basic, facts: Facts) -> Law:
     for part in present(law, facts):
         if isinstance(part, Atom):
             kept += [part] if facts.settle(chosen(substitute(event, {x: part.lo}), facts)) else []
+            continue
+        if isinstance(part, Lattice) and period(event, x) > 1 and not (part.hi - part.lo).is_Integer:
+            kept.append(part.scaled(only_if(event)))
             continue
         for cell in where_true(event, span(part, x, facts)):
             ends = zip((cell.lo, cell.hi), (part.lo, part.hi), part.closed, strict=True)

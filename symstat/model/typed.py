@@ -7,7 +7,8 @@ from itertools import pairwise
 import sympy as sp
 from sympy import Expr, S, oo
 
-from symstat.calculus.evaluate import evaluate, is_closed, regular_cells
+from symstat.calculus.cutting import regular_cells
+from symstat.calculus.evaluate import evaluate, is_closed
 from symstat.calculus.growth import end_limits
 from symstat.calculus.inverse import Interval
 from symstat.calculus.refine import refine

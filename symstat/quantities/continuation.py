@@ -36,7 +36,9 @@ def continued(mgf: Expr, s: Expr, t: Expr, facts: Facts) -> Expr:
             vanishing = [d for d in divisors(formula) if tidy(substitute(d, {s: S.Zero}), facts) == 0]
             if periodic := [divisor for divisor in vanishing if divisor.has(sp.exp)]:
                 return _with_period(value, periodic, s, t, facts)
-            singular = vanishing or substitute(formula, {s: S.Zero}).has(*NOT_FINITE)
+            singular = (
+                vanishing or 0 in (cell.lo, cell.hi) or substitute(formula, {s: S.Zero}).has(*NOT_FINITE)
+            )
             return S.One if singular and facts.decide(t, ZERO) else value
     raise Declined("the mgf does not give the characteristic function")
 

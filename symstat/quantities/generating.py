@@ -9,7 +9,7 @@ from symstat.core.errors import ModelError
 from symstat.core.nodes import Quantity
 from symstat.core.text import text
 from symstat.quantities.continuation import continued
-from symstat.quantities.expectation import expectation
+from symstat.quantities.expectation import expectation, is_possible
 from symstat.quantities.solver import Solver
 
 
@@ -22,6 +22,8 @@ def pgf(solver: Solver, work: Working, quantity: Quantity) -> None:
         raise ModelError(f"{text(quantity.subject)} is not discrete, so it has no pgf: ask for its mgf")
     (z,) = quantity.options
     if z == 0:
+        if is_possible(solver, sp.And(relation(sp.Lt, quantity.subject, 0), quantity.given), work.facts):
+            raise ModelError(f"{text(quantity.subject)} can be negative, so its pgf has no value at 0")
         work.then(quantity.another("P", relation(sp.Eq, quantity.subject, 0)), "pgf")
         solver.use(work)
     else:

@@ -38,24 +38,19 @@ def median(solver: Solver, work: Working, quantity: Quantity) -> None:
 def _centre_of_symmetry(solver: Solver, quantity: Quantity) -> Expr | None:
     """The point about which a density in one piece, with no gap there, is symmetric."""
     variable, law = solver.variable(quantity)
-    part, facts = law.parts[0], solver.facts
     if quantity != Quantity.of("median", variable) or len(law.parts) > 1 or not law.continuous:
         return None
-    if part.formula.has(sp.Piecewise, sp.Max, sp.Min, sp.sign, sp.floor) or (part.lo in INFINITE) != (
-        part.hi in INFINITE
-    ):
+    x, facts, (part,) = law.x, solver.facts, law.parts
+    has_corners = part.formula.has(sp.Abs, sp.Piecewise, sp.Max, sp.Min, sp.sign, sp.floor)
+    if has_corners and not facts.within(x, part.lo, part.hi).positive(part.formula):
         return None
-    centre = (
-        (centre_of(part.formula, law.x, facts) or S.Zero)
-        if part.hi is oo
-        else tidy((part.lo + part.hi) / 2, facts)
-    )
-    inside = facts.within(law.x, S.Zero, part.hi - centre if part.hi is not oo else oo)
-    here, mirrored = (
-        tidy(substitute(part.formula, {law.x: centre + way * law.x}), inside) for way in (1, -1)
-    )
-    gapless = not part.formula.has(sp.Abs) or facts.within(law.x, part.lo, part.hi).positive(part.formula)
-    return centre if gapless and tidy(here - mirrored, inside) == 0 else None
+    if (part.lo, part.hi) == (-oo, oo):
+        centre = centre_of(part.formula, x, facts) or S.Zero
+    elif (centre := tidy((part.lo + part.hi) / 2, facts)).has(*INFINITE):
+        return None
+    inside = facts.within(x, S.Zero, oo if part.hi is oo else part.hi - centre)
+    right, left = (tidy(substitute(part.formula, {x: centre + way * x}), inside) for way in (1, -1))
+    return centre if tidy(right - left, inside) == 0 else None
 
 
 def quantile(solver: Solver, work: Working, quantity: Quantity) -> None:

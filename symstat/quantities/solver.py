@@ -52,8 +52,11 @@ class Solver:
         if not random_variables(quantity.subject):
             raise ModelError(self._nothing_random(quantity))
         if (spelt := self.spelt_out(quantity)) != quantity:
+            special = spelt == work.facts.reduce(quantity)
+            constant = spelt.name == "E" and not random_variables(spelt.subject)
             work.then(
-                spelt, "definition of a variable" if spelt != work.facts.reduce(quantity) else "special value"
+                spelt.subject if constant else spelt,
+                "special value" if special else "definition of a variable",
             )
             self.use(work)
         else:

@@ -135,10 +135,13 @@ def _bessel(s: Shape, goal: Goal) -> Series | None:
     if not goal.facts.positive(s.z, order + 1):
         return None
     term = s.z**s.j / (sp.factorial(s.j) * factorial(s.j + order))
-    if order in (-S.Half, S.Half):
-        total = (sp.cosh(root) if order < 0 else 2 * sp.sinh(root) / root) / sp.sqrt(sp.pi)
-        return Series(Message("hyperbolic series", z=root), term, total)
-    return Series(Message("Bessel series", n=order), term, sp.besseli(order, root) / s.z ** (order / 2))
+    scale = s.z ** (-order / 2)
+    if not ((order - S.Half).is_Integer and order < HIGHEST_DEGREE):
+        return Series(Message("Bessel series", n=order), term, scale * sp.besseli(order, root))
+    lower, upper = sp.cosh(root), sp.sinh(root)  # the orders -1/2 and 1/2, and on by DLMF 10.29.1
+    for n in range(order + S.Half):
+        lower, upper = upper, lower - (2 * n + 1) * upper / root
+    return Series(Message("hyperbolic series", z=root), term, scale * sp.sqrt(2 / (sp.pi * root)) * lower)
 
 
 def _general(s: Shape, goal: Goal) -> Series | None:

@@ -11,6 +11,7 @@ from symstat.calculus.sums.summand import MANY, summand_of
 from symstat.calculus.tidy import tidy
 from symstat.core.build import LONGEST_BITS, NOT_FINITE, depends, substitute, symbols_in
 from symstat.core.nodes import Sum
+from symstat.core.ring import expanded
 from symstat.core.step import Message
 
 FEW = 6
@@ -70,20 +71,12 @@ def complement(goal: Goal) -> Rewrite | None:
 
 
 def linearity(goal: Goal) -> Rewrite | None:
-    body, constant = goal.node.body, S.One
-    terms = body.args if body.is_Add else None
-    if terms is None:
-        sums = [
-            f
-            for f in sp.Mul.make_args(body)
-            if f.as_base_exp()[0].is_Add and depends(f.as_base_exp()[0], goal.x)
-        ]
-        sums = [f for f in sums if f.as_base_exp()[1].is_Integer and 0 < f.as_base_exp()[1] <= 2 * FEW]
-        terms = [
-            term * body / sp.Mul(*sums) for term in sp.Add.make_args(sp.expand(sp.Mul(*sums), deep=False))
-        ]
+    body = goal.node.body
+    powers = (factor.as_base_exp() for factor in sp.Mul.make_args(body) if depends(factor, goal.x))
+    sums = sp.Mul(*(base**n for base, n in powers if base.is_Add and n.is_Integer and 0 < n <= 2 * FEW))
+    terms = sp.Add.make_args(body if body.is_Add else expanded(sums))
     if len(terms) < 2:
         return None
     return Rewrite(
-        constant * sp.Add(*(Sum.over(term, *goal.node.span) for term in terms)), Message("linearity")
+        sp.Add(*(Sum.over(term * (body / sums), *goal.node.span) for term in terms)), Message("linearity")
     )
