@@ -156,6 +156,7 @@ def serve() -> None:
     threading.Thread(target=listen, daemon=True).start()
     with quick_imports():
         jobs = import_module(JOBS)
+    gc.set_threshold(50_000)  # the engine's objects are nearly all freed by their reference counts
     _send(replies, (DONE, None))
     while (request := inbox.get())[0] != GONE:
         try:

@@ -1,7 +1,5 @@
 """The `symstat` command."""
 
-import sys
-
 import click
 
 from symstat.cli.derive import derive
@@ -31,7 +29,3 @@ def run(arguments: list[str] | None = None) -> int:
     except Exception as error:
         click.echo(f"symstat: internal error, please report it: {error!r}", err=True)
         return INTERNAL_ERROR
-
-
-def main() -> None:
-    sys.exit(run())

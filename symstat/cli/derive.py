@@ -47,8 +47,7 @@ def derive(
     """
     if output and output.suffix.lower() not in FORMATS:
         raise SymstatError(f"cannot tell the format of {output}: use one of {', '.join(FORMATS)}")
-    worker.warm_up()
-    with worker.quick_imports():  # SymPy loads here while the worker loads it too
+    with worker.quick_imports():
         from symstat.derivation import Derivation
         from symstat.sheet import Entry, Sheet, entry, questions_of
 
