@@ -16,9 +16,7 @@ def derive(question: str, given: str = "", *, timeout: float | None = DEFAULT_TI
     derivation = Derivation(*worker.stream("derive", question, given, timeout=timeout))
     if not derivation.solved:
         problem = f"no closed form was found for {text(derivation.question)}"
-        raise NoClosedForm(
-            f"{problem}; this error's .derivation.compile() evaluates it numerically", derivation
-        )
+        raise NoClosedForm(f"{problem}; this error's .derivation has the steps so far", derivation)
     return derivation
 
 

@@ -4,6 +4,7 @@ import contextlib
 import math
 
 import mpmath
+import numpy as np
 import pytest
 import sympy as sp
 from helpers import derive, value
@@ -108,6 +109,40 @@ def test_any_text_gives_a_result_or_a_symstat_error(text, place):
     question, model = [(text, "X ~ Uniform(0, 1)"), ("E[X]", text), ("E[X]", f"X ~ density({text})")][place]
     with contextlib.suppress(ss.SymstatError):
         assert isinstance(derive(question, model).result, sp.Basic)
+
+
+@settings(max_examples=12)
+@given(
+    st.sampled_from(
+        [
+            ("Uniform(0, 2)", lambda r, n: r.uniform(0, 2, n)),
+            ("Exponential(rate=1)", lambda r, n: r.exponential(1, n)),
+        ]
+    ),
+    st.sampled_from(
+        [
+            ("Uniform(-1, X)", lambda r, x: r.uniform(-1, x)),
+            ("Poisson(X)", lambda r, x: r.poisson(x)),
+            ("Exponential(rate=2)", lambda r, x: r.exponential(0.5, len(x))),
+            ("N(X, 1)", lambda r, x: r.normal(x, 1)),
+        ]
+    ),
+    st.sampled_from(
+        [
+            ("Cov[X, Y]", lambda x, y: np.cov(x, y)[0, 1]),
+            ("Var[X - Y]", lambda x, y: np.var(x - y)),
+            ("P(Y <= 0)", lambda x, y: np.mean(y <= 0)),
+        ]
+    ),
+)
+def test_a_random_hierarchy_agrees_with_simulation(first, second, question):
+    random = np.random.default_rng(1)
+    x = first[1](random, 400_000)
+    try:
+        result = derive(question[0], f"X ~ {first[0]}; Y ~ {second[0]}").result
+    except ss.NoClosedForm:
+        assume(False)
+    assert float(result) == pytest.approx(question[1](x, second[1](random, x)), abs=0.02)
 
 
 @settings(max_examples=30)

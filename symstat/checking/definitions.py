@@ -6,7 +6,8 @@ import sympy as sp
 from sympy import Basic, Expr, S, oo
 
 from symstat.core.build import apply, only_if, piecewise, relation, substitute
-from symstat.core.law import Atom, Law
+from symstat.core.law import Atom, Law, Part, Stretch
+from symstat.core.network import fixed_values, likelihood, observation, with_ancestors
 from symstat.core.nodes import (
     ArgMax,
     DerivativeAt,
@@ -15,10 +16,15 @@ from symstat.core.nodes import (
     Quantity,
     RandomVariable,
     Root,
+    Simulated,
+    Spread,
     outermost,
     random_variables,
 )
 from symstat.numeric.numbers import Unevaluable
+
+WINDOWS = (sp.Rational(-1, 50), sp.Rational(1, 50), sp.Rational(1, 200))
+"""The widths over which a density of several variables is estimated."""
 
 
 def _hidden(name: str) -> sp.Symbol:
@@ -29,6 +35,15 @@ def _hidden(name: str) -> sp.Symbol:
 def _over(a: Expr, b: Expr) -> Expr:
     """A quotient that is worked out only if its case applies."""
     return sp.Mul(a, sp.Pow(b, -1, evaluate=False), evaluate=False)
+
+
+def _is_short(part: Part) -> bool:
+    return not isinstance(part, Stretch) and not sp.Tuple(part.lo, part.hi).has(oo, -oo)
+
+
+def _within(value: Expr, start: Expr, width: Expr) -> Basic:
+    lo, hi = (start, start + width) if width > 0 else (start + width, start)
+    return sp.And(relation(sp.Gt, value, lo), relation(sp.Lt, value, hi))
 
 
 def _finite(value: Expr) -> Basic:
@@ -64,20 +79,26 @@ class _Variable:
     """A function of the declared variables, given an event. Its methods have the quantities' names."""
 
     def __init__(self, laws: Mapping[RandomVariable, Law], subject: Basic, given: Basic) -> None:
+        if fixed := fixed_values(subject, given, laws):
+            laws = {variable: law.substituted(fixed) for variable, law in laws.items()}
+            subject, given = substitute(subject, fixed), sp.true
         self.laws, self.subject, self.given = laws, subject, given
 
-    def _integral(self, weight: Expr, order: list[RandomVariable]) -> Expr:
-        for variable in order:
+    def _integral(self, weight: Expr, variables: list[RandomVariable]) -> Expr:
+        nests = [weight, S.One]
+        for variable in reversed(variables):
             law = self.laws[variable]
-            weight = law.expectation(substitute(weight, {variable: law.x}))
-        return weight
+            nests = [law.expectation(substitute(nest, {variable: law.x})) for nest in nests]
+        spread = [v for v in variables if not all(_is_short(part) for part in self.laws[v].parts)]
+        return Simulated(*nests) if len(spread) > 1 or (spread and spread[0] != variables[-1]) else nests[0]
 
     def mean(self, weight: Expr) -> Expr:
-        order = sorted(
-            random_variables(sp.Tuple(self.subject, self.given)), key=lambda variable: variable.name
-        )
+        order = with_ancestors(random_variables(sp.Tuple(self.subject, self.given, weight)), self.laws)
         if self.given is sp.true:
             return self._integral(weight, order)
+        if observed := observation(self.subject, self.given, self.laws):
+            chance = likelihood(self.given, self.laws)
+            return _over(*(self._integral(chance * value, [observed[0]]) for value in (weight, S.One)))
         return _over(*(self._integral(only_if(self.given, value), order) for value in (weight, S.One)))
 
     def chance(self, kind: type, point: Expr) -> Expr:
@@ -87,12 +108,14 @@ class _Variable:
     def law(self) -> Law:
         """The declared law of the one variable in the subject."""
         variables = random_variables(self.subject)
-        if len(variables) != 1:
+        if len(with_ancestors(variables, self.laws)) != 1:
             raise Unevaluable("the law of several variables")
         return self.laws[variables.pop()]
 
     def density(self, point: Expr) -> Expr:
         """The density or the mass at a point."""
+        if len(with_ancestors(random_variables(self.subject), self.laws)) > 1:
+            return Spread(*((self.mean(only_if(_within(self.subject, point, h))) / abs(h)) for h in WINDOWS))
         if self.subject not in self.laws or random_variables(self.given) - {self.subject}:
             if self.law.discrete:
                 # The point may itself hold the variable, so the sum is over a copy of it.
@@ -156,6 +179,13 @@ class _Variable:
                     * sp.Mul(*(self.central(n) ** m for n, m in parts.items()))
                 )
         return sp.Add(*terms)
+
+    def Cov(self, second: Expr) -> Expr:
+        return self.mean((self.subject - self.E()) * (second - self.mean(second)))
+
+    def Corr(self, second: Expr) -> Expr:
+        spreads = self.Var() * _Variable(self.laws, second, self.given).Var()
+        return _over(self.Cov(second), sp.Pow(spreads, S.Half, evaluate=False))
 
     def pdf(self, x: Expr) -> Expr:
         return self.density(x)

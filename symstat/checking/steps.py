@@ -10,7 +10,7 @@ from sympy import Basic
 
 from symstat.checking.definitions import Definitions
 from symstat.core.build import symbols_in
-from symstat.core.nodes import RandomVariable
+from symstat.core.nodes import RandomVariable, Simulated
 from symstat.core.step import Step, all_steps
 from symstat.core.trace import Trace
 from symstat.numeric.evaluate import Point, evaluate
@@ -19,6 +19,7 @@ from symstat.numeric.points import points
 
 POINTS = 4
 SPARE_POINTS = 2
+ROUGH_TOLERANCE = 0.05
 TOLERANCE = 1e-10
 """Two values are equal if their balls, widened by this share, overlap and are no wider than it."""
 
@@ -57,6 +58,8 @@ class _Checker:
             sides = [self.definitions.of(side) for side in (step.before, step.after)]
         except Unevaluable as reason:
             return Verdict.UNCHECKED, str(reason)
+        simulated = any(side.has(Simulated) for side in sides)
+        compare = roughly_agree if simulated else agree
         regions = [
             found for branch in _branches(step.after) if (found := self.points(step.conditions + branch))
         ]
@@ -70,7 +73,7 @@ class _Checker:
             for point in region:
                 try:
                     left, right = (evaluate(side, point) for side in sides)
-                    if not agree(left, right):
+                    if not compare(left, right):
                         where = ", ".join(f"{name} = {value}" for name, value in sorted(point.items()))
                         return (
                             Verdict.FAILED,
@@ -82,10 +85,9 @@ class _Checker:
                 if agreed == (POINTS if len(regions) == 1 else POINTS // 2):
                     break
             verdict, count = verdict if agreed else Verdict.UNCHECKED, count + agreed
-        return (
-            verdict,
-            f"the sides agree at {count} point{'s' * (count > 1)}" if verdict is Verdict.HELD else grounds,
-        )
+        method = ", by simulation to about two digits" * simulated
+        agreement = f"the sides agree at {count} point{'s' * (count > 1)}{method}"
+        return verdict, agreement if verdict is Verdict.HELD else grounds
 
 
 def _branches(formula: Basic) -> Iterator[tuple[Basic, ...]]:
@@ -111,6 +113,18 @@ def agree(left: Value, right: Value) -> bool:
     ):
         return True
     raise Unevaluable("the values are not accurate enough to compare")
+
+
+def roughly_agree(left: Value, right: Value) -> bool:
+    """The same for a simulated side. Its error bound is only statistical, so a failure must be gross."""
+    if isinstance(left, Infinite | tuple) or isinstance(right, Infinite | tuple):
+        raise Unevaluable("simulation cannot tell whether a value is infinite")
+    gap = ball(left - right)
+    if size(gap) > 8 * gap.rad() + TOLERANCE:
+        return False
+    if gap.contains(0) and gap.rad() <= ROUGH_TOLERANCE * size(left).max(size(right)).max(ball(0.1)):
+        return True
+    raise Unevaluable("simulation is not accurate enough to compare the sides")
 
 
 def _shown(value: Value) -> str:

@@ -6,76 +6,39 @@ cancel or an integral is left, that entry is evaluated in ball arithmetic instea
 
 import keyword
 import operator
-from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
 import numpy as np
 import sympy as sp
-from numpy.typing import ArrayLike, NDArray
-from scipy import special
+from numpy.typing import ArrayLike
 from sympy import Basic
 
 from symstat.checking.definitions import Definitions
 from symstat.core.build import NOT_FINITE, symbols_in
 from symstat.core.errors import DataError, ModelError, SymstatError
-from symstat.core.nodes import RandomVariable
+from symstat.core.nodes import Binder, RandomVariable, Simulated
 from symstat.core.text import text
 from symstat.core.trace import Trace
 from symstat.numeric.evaluate import evaluate, exact
+from symstat.numeric.floats import Array, Columns, floats
 from symstat.numeric.numbers import Infinite, Unevaluable, ball, size
 
-Array = NDArray[Any]
-Columns = dict[str, Array]
-
-SAME_IN_NUMPY = "exp log sin cos tan sinh cosh tanh floor sign"
-SAME_IN_SCIPY = "gamma beta erf erfc erfi erfinv polygamma gammainc gammaincinv betainc betaincinv"
-FUNCTIONS: dict[str, Callable[..., Any]] = {
-    **{name: getattr(np, name) for name in SAME_IN_NUMPY.split()},
-    **{name: getattr(special, name) for name in SAME_IN_SCIPY.split()},
-    **{f"a{name}": getattr(np, f"arc{name}") for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    "Add": lambda *terms: reduce(operator.add, terms),
-    "Mul": lambda *factors: reduce(operator.mul, factors),
-    "And": lambda *parts: reduce(operator.and_, parts),
-    "Or": lambda *parts: reduce(operator.or_, parts),
-    "Max": lambda *values: reduce(np.maximum, values),
-    "Min": lambda *values: reduce(np.minimum, values),
-    "Pow": np.power,
-    "Abs": np.abs,
-    "Mod": np.mod,
-    "ceiling": np.ceil,
-    "Equality": np.equal,
-    "Unequality": np.not_equal,
-    "StrictLessThan": np.less,
-    "LessThan": np.less_equal,
-    "StrictGreaterThan": np.greater,
-    "GreaterThan": np.greater_equal,
-    "Phi": special.ndtr,
-    "Phiinv": special.ndtri,
-    "Ei": special.expi,
-    "binomial": special.binom,
-    "besseli": special.iv,
-    "besselj": special.jv,
-    "besselk": special.kv,
-    "zeta": special.zeta,
-    "factorial": lambda n: special.gamma(n + 1),
-    "lowergamma": lambda a, x: special.gammainc(a, x) * special.gamma(a),
-    "uppergamma": lambda a, x: special.gammaincc(a, x) * special.gamma(a),
-    "expint": lambda n, x: np.where(n == np.floor(n), special.expn(np.floor(n).astype(int), x), np.nan),
-    "LambertW": lambda x, branch=0: special.lambertw(x, np.int_(branch)).real,
-}
 JOLT = 2.0**-48
 MOST_AMPLIFIED = 1e5
 """How much cancellation may magnify rounding errors."""
-STEPPED = {"floor", "ceiling", "Mod", "sign"}
-OVERFLOWING = {"Pow", "exp", "gamma", "factorial", "beta", "binomial", "besseli", "besselk", "cosh", "sinh"}
 
 
 class Compiled:
     """Call it with each symbol by keyword; one that is a Python keyword, such as lambda, ends in `_`."""
 
     def __init__(self, trace: Trace) -> None:
-        self.formula = Definitions(trace.laws, trace.definitions).of(trace.result)
+        try:
+            self.formula = Definitions(trace.laws, trace.definitions).of(trace.result)
+            if self.formula.has(Simulated):
+                raise Unevaluable("it needs an integral in several variables")
+        except Unevaluable as reason:
+            raise SymstatError(f"{text(trace.question)} cannot be evaluated numerically: {reason}") from None
         self.assumptions = trace.assumptions
         self.needed = sorted(symbol.name for symbol in symbols_in(self.formula))
         mentioned = (
@@ -139,7 +102,7 @@ class Compiled:
             names = sorted(symbol.name for symbol in symbols_in(condition))
             if set(names) <= set(columns):
                 given = reduce(operator.and_, (~np.isnan(columns[name]) for name in names), np.True_)
-                if (broken := np.broadcast_to(given & ~_floats(condition, columns), count)).any():
+                if (broken := np.broadcast_to(given & ~floats(condition, columns), count)).any():
                     at = ", ".join(
                         f"{name} = {np.broadcast_to(columns[name], count)[broken][0]:g}" for name in names
                     )
@@ -158,16 +121,16 @@ def _values(expr: Basic, columns: Columns, count: int) -> Array:
     if isinstance(expr, sp.Piecewise) and not any(case.has(sp.Integral, sp.Sum) for _, case in expr.args):
         undecided = np.ones(count, bool)
         for value, case in expr.args:
-            if (chosen := undecided & _floats(case, columns)).all():
+            if (chosen := undecided & floats(case, columns)).all():
                 return _values(value, columns, count).astype(result.dtype, copy=False)
             if chosen.any():
                 result[chosen] = _values(value, _rows(columns, chosen), int(chosen.sum()))
                 undecided &= ~chosen
         return result
-    result[:] = _floats(expr, columns)
+    result[:] = np.nan if expr.has(sp.Piecewise) and expr.has(Binder) else floats(expr, columns)
     trusted = np.isfinite(result)
     if expr.has(sp.Add):
-        trusted &= np.abs(_floats(expr, columns, JOLT) - result) <= np.abs(result) * JOLT * MOST_AMPLIFIED
+        trusted &= np.abs(floats(expr, columns, JOLT) - result) <= np.abs(result) * JOLT * MOST_AMPLIFIED
     if expr not in NOT_FINITE and not trusted.all():
         used = {symbol.name: columns[symbol.name] for symbol in symbols_in(expr)}
         if not any(column.ndim for column in used.values()):
@@ -176,30 +139,6 @@ def _values(expr: Basic, columns: Columns, count: int) -> Array:
             for i in np.flatnonzero(~trusted):
                 result[i] = _precise(expr, _rows(used, i))
     return result
-
-
-def _floats(expr: Basic, columns: Columns, jolt: float = 0.0) -> Any:
-    """A `jolt` moves the terms of each sum apart by that share, which shows up any cancellation."""
-    if expr.is_Symbol:
-        return columns[expr.name]
-    if expr in (sp.true, sp.false):
-        return np.bool_(expr)
-    if expr.is_Atom:
-        return np.complex128(1j) if expr is sp.I else np.float64(expr)
-    name = expr.func.__name__
-    if name not in FUNCTIONS:
-        return np.float64("nan")
-    try:
-        args = [_floats(arg, columns, 0.0 if name in STEPPED else jolt) for arg in expr.args]
-        if jolt and expr.is_Add:
-            args = [arg * (1 + jolt * (-1) ** i * (1 + i / 7)) for i, arg in enumerate(args)]
-        value = FUNCTIONS[name](*args)
-    except TypeError:  # no version for complex arguments
-        return np.float64("nan")
-    # A factor that overflowed must not pass for 0 in a quotient.
-    return (
-        np.where(np.isinf(value), np.nan, value) if name in OVERFLOWING and np.isinf(value).any() else value
-    )
 
 
 def _precise(expr: Basic, point: Columns) -> complex:

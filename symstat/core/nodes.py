@@ -117,6 +117,21 @@ class Unsolved(Printed):
     is_commutative = True
 
 
+class Simulated(Printed):
+    """Nested integrals and sums, too many or too rough for quadrature, and the same of the bare law.
+
+    The second has the value 1, which tells whether the sampling found the law's mass.
+    """
+
+    is_commutative = True
+
+
+class Spread(Printed):
+    """Several estimates of one value."""
+
+    is_commutative = True
+
+
 def random_variables(expr: Basic) -> set[RandomVariable]:
     """The variables on which the value of `expr` depends; a quantity such as E[X] is a constant."""
     if isinstance(expr, RandomVariable):

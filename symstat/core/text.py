@@ -10,7 +10,7 @@ from symstat.core.layout import Fraction
 from symstat.core.nodes import Quantity
 from symstat.core.printer import KEYWORD, Printer
 
-SQUARE_BRACKETED = ("E", "Var", "SD", "Skew", "Kurt", "ExKurt")
+SQUARE_BRACKETED = ("E", "Var", "SD", "Skew", "Kurt", "ExKurt", "Cov", "Corr")
 NAMES = {sp.Abs: "abs", sp.Max: "max", sp.Min: "min", sp.Mod: "mod", sp.ceiling: "ceil"}
 BINDERS = {
     "Integral": "Integral({body}, {variable}, {lo}, {hi})",

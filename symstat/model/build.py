@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import sympy as sp
 from sympy import Expr
 
 from symstat.core.errors import Declined, ModelError
@@ -50,11 +49,10 @@ def _assumptions(statements: Statements) -> Assumptions:
     for named in (
         named for call in statements.draws.values() for named in named_within(call, statements.reader)
     ):
-        if random_variables(sp.Tuple(*named.given.values())):
-            raise ModelError(f"a parameter of {named.family.name} is the variable itself")
         for condition in named.conventions():
-            if assumptions.facts.truth(condition) is None:
+            if not random_variables(condition) and assumptions.facts.truth(condition) is None:
                 assumptions = assumptions.plus(condition)
         for condition, origin in named.requirements():
-            assumptions = assumptions.plus(condition, origin)
+            if not random_variables(condition):
+                assumptions = assumptions.plus(condition, origin)
     return assumptions

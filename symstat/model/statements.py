@@ -17,6 +17,8 @@ from symstat.notation.vocabulary import CONSTANTS
 class Statements:
     reader: Reader
     draws: dict[RandomVariable, Node] = field(default_factory=dict)
+    pairs: dict[RandomVariable, RandomVariable] = field(default_factory=dict)
+    """The first and the second variable of each joint law."""
     definitions: dict[RandomVariable, Expr] = field(default_factory=dict)
     assumptions: list[Basic] = field(default_factory=list)
     unknowns: list[Expr] = field(default_factory=list)
@@ -25,7 +27,7 @@ class Statements:
 
     def declare(self, name: Node) -> RandomVariable:
         if name.kind != "name" or name.text in CONSTANTS:
-            raise name.error("expected the name of one random variable here")
+            raise name.error("expected the name of a random variable, or a pair (X, Y), here")
         if name.text in self.reader.meanings:
             raise ModelError(f"{name.text} is declared twice")
         variable = RandomVariable(name.text, real=True)
@@ -74,7 +76,11 @@ def read_statements(given: str) -> Statements:
     statements = Statements(Reader(names_in(nodes)))
     for node in nodes:
         if node.kind == "draw":
-            statements.draws[statements.declare(node.children[0])] = node.children[1]
+            left, call = node.children
+            names = left.children if left.kind == "group" and len(left.children) == 2 else (left,)
+            first, *second = map(statements.declare, names)
+            statements.draws |= dict.fromkeys([first, *second], call)
+            statements.pairs |= dict(zip([first], second, strict=False))
     for node in nodes:
         if node.kind != "draw":
             statements.add(node)

@@ -29,7 +29,8 @@ from symstat.model.validity import may_be_infinite, negative_place, wrong_total
 from symstat.notation.reader import Reader
 from symstat.notation.syntax import Node
 
-FORMS = ("density", "kernel", "cdf", "hazard", "pmf", "table", "mixture", "truncated")
+BIVARIATE_NORMAL = "multivariatenormal"
+FORMS = ("density", "kernel", "cdf", "hazard", "pmf", "table", "mixture", "truncated", BIVARIATE_NORMAL)
 
 
 def named_within(call: Node, reader: Reader) -> list[Named]:
@@ -41,11 +42,11 @@ def named_within(call: Node, reader: Reader) -> list[Named]:
     form = call.text.lower()
     if form not in FORMS:
         return [Named(call, reader, FORMS)]
-    inner = [law for _, law in _pairs(call)] if form == "mixture" else call.children[: form == "truncated"]
+    inner = [law for _, law in pairs(call)] if form == "mixture" else call.children[: form == "truncated"]
     return [named for law in inner for named in named_within(law, reader)]
 
 
-def _pairs(call: Node) -> list[tuple[Node, ...]]:
+def pairs(call: Node) -> list[tuple[Node, ...]]:
     for item in call.children or [call]:
         if item.kind != "pair":
             example = "1: 1/2, 2: 1/2" if call.text.lower() == "table" else "w: a law, 1 - w: another"
@@ -71,15 +72,17 @@ class Declaration:
         form = call.text.lower()
         if form not in FORMS:
             return Named(call, self.reader, FORMS).law(self.x, self.facts)
+        if form == BIVARIATE_NORMAL:
+            raise call.error("MultivariateNormal is the law of a pair: write (X, Y) ~ ...")
         build: Callable[[Node], Law] = getattr(self, f"_{form}")
         return build(call)
 
-    def _value(self, node: Node) -> Expr:
+    def value(self, node: Node) -> Expr:
         return self.facts.reduce(self.reader.value(node))
 
-    def _probability(self, node: Node) -> Expr:
+    def probability(self, node: Node) -> Expr:
         """One that is a symbol is taken to be above 0."""
-        value = self._value(node)
+        value = self.value(node)
         if depends(value, self.x):
             raise ModelError(f"the probability {text(value)} must be a constant")
         if not self.unknowns and (sign := self.facts.sign(value)) <= 0 and (sign or self.facts.conditions):
@@ -114,7 +117,7 @@ class Declaration:
                 low, high = (
                     kind is Lattice or includes(support, x, end, facts) for end in (cell.lo, cell.hi)
                 )
-                parts.append(kind(refine(self._value(item), cell.inside), cell.lo, cell.hi, (low, high)))
+                parts.append(kind(refine(self.value(item), cell.inside), cell.lo, cell.hi, (low, high)))
         parts = in_order(parts, facts)
         if any(facts.less(b.lo, a.hi + int(kind is Lattice)) for a, b in pairwise(parts)):
             raise ModelError(f"the pieces of this {call.text} overlap")
@@ -129,7 +132,7 @@ class Declaration:
             if self.facts.given.signs(base) >= NONZERO and not self.facts.decide(base, POSITIVE):
                 raise ModelError(f"{text(base)} must be positive")
 
-    def _checked(self, law: Law, noun: str) -> Law:
+    def checked(self, law: Law, noun: str) -> Law:
         if self.unknowns:
             self._require(self._worked(mass(law)), S.One)
             return law
@@ -154,26 +157,28 @@ class Declaration:
         self.equations.append((chosen(work.line, self.facts), value))
 
     def _density(self, call: Node) -> Law:
-        return self._checked(Law(self.x, tuple(self._pieces(call))), "density")
+        return self.checked(Law(self.x, tuple(self._pieces(call))), "density")
 
     def _pmf(self, call: Node) -> Law:
         for part in self._pieces(call, Lattice):
             for rounded in sp.Tuple(part.lo, part.hi).atoms(sp.floor, sp.ceiling):
                 if rounded.args[0].is_Symbol and not self.facts.settle(whole(rounded.args[0])):
                     raise ModelError(f"{text(rounded.args[0])} must be an integer")
-        return self._checked(Law(self.x, tuple(self._pieces(call, Lattice))), "pmf")
+        return self.checked(Law(self.x, tuple(self._pieces(call, Lattice))), "pmf")
 
     def _table(self, call: Node) -> Law:
-        entries = [(self._value(value), self._probability(weight)) for value, weight in _pairs(call)]
+        entries = [(self.value(value), self.probability(weight)) for value, weight in pairs(call)]
         if len(dict(entries)) < len(entries) or any(depends(value, self.x) for value, _ in entries):
             raise ModelError("a table lists constant values, each once")
         if any(value in NOT_FINITE or value.has(sp.I) for value, _ in entries):
             raise ModelError("the values in a table must be real and finite")
         atoms = tuple(Atom(weight, value, value) for value, weight in entries if weight != 0)
-        return self._checked(Law(self.x, atoms), "table")
+        return self.checked(Law(self.x, atoms), "table")
 
     def _kernel(self, call: Node) -> Law:
-        law = Law(self.x, tuple(self._pieces(call)))
+        return self.as_kernel(Law(self.x, tuple(self._pieces(call))))
+
+    def as_kernel(self, law: Law) -> Law:
         if not self.unknowns and (place := negative_place(law, self.facts)):
             raise ModelError(f"this kernel is negative {place}")
         return self._normalised(law, "this kernel has the total {}, so no constant makes it a distribution")
@@ -199,12 +204,12 @@ class Declaration:
         return law.scaled(constant)
 
     def _mixture(self, call: Node) -> Law:
-        weights = [self._probability(weight) for weight, _ in _pairs(call)]
+        weights = [self.probability(weight) for weight, _ in pairs(call)]
         if self.unknowns:
             self.equations.append((sp.Add(*weights), S.One))
         elif total := wrong_total(sp.Add(*weights), self.facts):
             raise ModelError(f"the weights of this mixture add up to {total}, not 1")
-        laws = (self.law(law).scaled(w) for w, (_, law) in zip(weights, _pairs(call), strict=True) if w != 0)
+        laws = (self.law(law).scaled(w) for w, (_, law) in zip(weights, pairs(call), strict=True) if w != 0)
         return Law(self.x, tuple(part for law in laws for part in law.parts))
 
     def _smooth(self, call: Node) -> list[Part]:

@@ -68,7 +68,7 @@ ORDINARY_UNLESS_CALLED = {"beta", "gamma", "Gamma", "zeta", "Phi"}
 QUANTITIES = {
     **dict.fromkeys(["E", "P", "Var", "SD", "Skew", "Kurt", "ExKurt", "median", "mode", "entropy"], range(1)),
     **dict.fromkeys(["pdf", "pmf", "cdf", "sf", "hazard", "quantile"], range(1, 2)),
-    **dict.fromkeys(["mgf", "cf", "pgf", "cumulant", "KL"], range(1, 2)),
+    **dict.fromkeys(["mgf", "cf", "pgf", "cumulant", "KL", "Cov", "Corr"], range(1, 2)),
     "fisher": range(1, 3),
 }
 """How many arguments each takes after its subject."""

@@ -1,6 +1,15 @@
 """How each quantity is derived from a law."""
 
-from symstat.quantities import distribution, expectation, generating, information, modes, moments, quantiles
+from symstat.quantities import (
+    distribution,
+    expectation,
+    generating,
+    information,
+    modes,
+    moments,
+    quantiles,
+    several,
+)
 from symstat.quantities.solver import Method
 
 METHODS: dict[str, Method] = {
@@ -12,6 +21,8 @@ METHODS: dict[str, Method] = {
     "Kurt": moments.standardised,
     "ExKurt": moments.excess_kurtosis,
     "cumulant": moments.cumulant,
+    "Cov": several.covariance,
+    "Corr": several.correlation,
     "pdf": distribution.pdf,
     "pmf": distribution.pmf,
     "cdf": distribution.cdf,

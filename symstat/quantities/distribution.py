@@ -15,6 +15,7 @@ from symstat.core.nodes import Quantity, RandomVariable
 from symstat.core.text import text
 from symstat.model.transform import image
 from symstat.quantities.expectation import conditional_law, is_possible, probability, settled_inside
+from symstat.quantities.several import average, has_several
 from symstat.quantities.solver import Solver
 
 
@@ -50,11 +51,14 @@ def _key(quantity: Quantity) -> str:
 
 
 def pdf(solver: Solver, work: Working, quantity: Quantity) -> None:
+    if has_several(solver, quantity):
+        average(solver, work, quantity)
+        return
     work.look_up(lambda facts: _at_the_point(solver, quantity, facts), _key(quantity), given=quantity.given)
 
 
 def pmf(solver: Solver, work: Working, quantity: Quantity) -> None:
-    if isinstance(quantity.subject, RandomVariable):
+    if isinstance(quantity.subject, RandomVariable) and not has_several(solver, quantity):
         pdf(solver, work, quantity)
     else:
         _as_probability(solver, work, quantity, sp.Eq)

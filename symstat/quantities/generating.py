@@ -6,7 +6,7 @@ from sympy import Expr, S
 from symstat.calculus.working import Working
 from symstat.core.build import bound, depends, parameter, relation, substitute
 from symstat.core.errors import ModelError
-from symstat.core.nodes import Quantity
+from symstat.core.nodes import Quantity, random_variables
 from symstat.core.text import text
 from symstat.quantities.continuation import continued
 from symstat.quantities.expectation import expectation, is_possible
@@ -18,7 +18,7 @@ def mgf(solver: Solver, work: Working, quantity: Quantity) -> None:
 
 
 def pgf(solver: Solver, work: Working, quantity: Quantity) -> None:
-    if not solver.variable(quantity)[1].discrete:
+    if not all(solver.model.laws[variable].discrete for variable in random_variables(quantity.subject)):
         raise ModelError(f"{text(quantity.subject)} is not discrete, so it has no pgf: ask for its mgf")
     (z,) = quantity.options
     if z == 0:

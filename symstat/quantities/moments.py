@@ -18,6 +18,7 @@ from symstat.core.ring import leaves
 from symstat.core.signs import POSITIVE, ZERO, Fact
 from symstat.core.text import text
 from symstat.quantities.expectation import conditional_law, expectation
+from symstat.quantities.several import has_several
 from symstat.quantities.solver import Solver
 
 HIGHEST_ORDER = 12
@@ -41,7 +42,11 @@ def mean(solver: Solver, work: Working, quantity: Quantity) -> None:
 
 def _plain_law(solver: Solver, quantity: Quantity) -> Law | None:
     """The law of the subject, if that is a variable as it was declared, in one piece."""
-    if not isinstance(quantity.subject, RandomVariable) or quantity.given is not sp.true:
+    if (
+        not isinstance(quantity.subject, RandomVariable)
+        or quantity.given is not sp.true
+        or has_several(solver, quantity)
+    ):
         return None
     _, law = solver.variable(quantity)
     return law if len(law.parts) == 1 else None

@@ -1,6 +1,6 @@
 """Derives quantities one after another, each once, and keeps the steps in order."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 import sympy as sp
@@ -11,10 +11,11 @@ from symstat.calculus.existence import extended
 from symstat.calculus.refine import refine
 from symstat.calculus.regions import chosen
 from symstat.calculus.working import Working
-from symstat.core.build import bound, depends, parameter, substitute
+from symstat.core.build import bound, substitute
 from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts, Split
 from symstat.core.law import Law
+from symstat.core.network import fixed_values, observation, with_ancestors
 from symstat.core.nodes import Quantity, RandomVariable, outermost, random_variables
 from symstat.core.step import Step
 from symstat.core.text import text
@@ -24,8 +25,12 @@ Method = Callable[["Solver", Working, Quantity], None]
 
 
 class Solver:
-    def __init__(self, model: Model, facts: Facts, methods: Mapping[str, Method]) -> None:
+    def __init__(
+        self, model: Model, facts: Facts, methods: Mapping[str, Method], averaging: bool = False
+    ) -> None:
         self.model, self.facts, self.methods = model, facts, methods
+        self.averaging = averaging
+        """Whether some symbols stand for variables that will be averaged over."""
         self.steps: list[Step] = []
         self.known: dict[Quantity, Expr] = {}
 
@@ -35,7 +40,7 @@ class Solver:
             work = Working(quantity, facts or self.facts)
             self.known[quantity] = quantity  # a line that is stuck may still mention it
             try:
-                self._derive(work, quantity, method or self.methods[quantity.name])
+                self.derive(work, quantity, method or self.methods[quantity.name])
             except Declined:
                 pass
             except ModelError:
@@ -48,7 +53,7 @@ class Solver:
             self.known[quantity] = work.line
         return self.known[quantity]
 
-    def _derive(self, work: Working, quantity: Quantity, method: Method) -> None:
+    def derive(self, work: Working, quantity: Quantity, method: Method) -> None:
         if not random_variables(quantity.subject):
             raise ModelError(self._nothing_random(quantity))
         if (spelt := self.spelt_out(quantity)) != quantity:
@@ -67,11 +72,13 @@ class Solver:
         return f"{text(quantity)} has no random variable in it; the model declares {names or 'none'}"
 
     def spelt_out(self, quantity: Quantity) -> Quantity:
-        """With each variable that is a function of others replaced by that function."""
+        """With each variable that is a function of others, or is given a value, replaced by that."""
         args = [self.facts.reduce(arg) for arg in quantity.args[1:]]
         for variable, definition in reversed(self.model.definitions.items()):
             args = [substitute(arg, {variable: definition}) for arg in args]
-        return Quantity(quantity.args[0], *args)
+        subject, given, *options = args
+        subject = substitute(subject, fixed_values(subject, given, self.model.laws) or {})
+        return Quantity.of(quantity.name, subject, *options, given=given)
 
     def closed(self, quantity: Quantity, facts: Facts) -> Expr:
         """The quantity's closed form in one case."""
@@ -105,16 +112,20 @@ class Solver:
 
     def variable(self, quantity: Quantity) -> tuple[RandomVariable, Law]:
         """The one variable that a quantity is about, and its law in a name that the quantity does not use."""
-        variables = random_variables(sp.Tuple(quantity.subject, quantity.given))
-        if len(variables) != 1:
+        laws = self.model.laws
+        fixed = fixed_values(quantity.subject, quantity.given, laws) or {}
+        variables = with_ancestors(random_variables(sp.Tuple(quantity.subject, quantity.given)), laws, fixed)
+        if observed := observation(quantity.subject, quantity.given, laws):
+            variables = [observed[0]]
+        if len(variables) != 1 or random_variables(quantity.subject) & set(fixed):
             raise Declined("several variables")
         (variable,) = variables
-        law = self.model.laws[variable]
-        if law.x.name in self.facts.names | self.facts.asked or depends(quantity, parameter(law.x.name)):
+        law = laws[variable].substituted(fixed) if fixed else laws[variable]
+        if self.name([law.x.name], quantity) != law.x.name:
             law = law.substituted({law.x: bound(self.name("jik" if law.discrete else "tywv", quantity))})
         return variable, law
 
-    def name(self, preferred: str, *avoid: Basic) -> str:
+    def name(self, preferred: Sequence[str], *avoid: Basic) -> str:
         return self.facts.fresh(preferred, *avoid).name
 
 

@@ -9,6 +9,7 @@ from symstat.core.build import NOT_FINITE, relation, symbols_in
 from symstat.core.cases import Case, join
 from symstat.core.errors import Declined, ModelError, NotationError
 from symstat.core.facts import Facts, Split
+from symstat.core.network import with_ancestors
 from symstat.core.nodes import Quantity, RandomVariable, random_variables
 from symstat.core.ring import leaves
 from symstat.core.step import Message, Step
@@ -39,7 +40,8 @@ def answer(source: str, given: str) -> Trace:
         result, steps = _joined(question, cases, assumptions.facts)
     except Declined:
         result, steps = question, []
-    laws = {variable: law for variable, law in model.laws.items() if variable in _involved(question, model)}
+    involved = with_ancestors(_involved(question, model), model.laws)
+    laws = {variable: law for variable, law in model.laws.items() if variable in involved}
     steps = [*model.steps, *steps]
     return Trace(
         question,
@@ -64,7 +66,7 @@ def _read(source: str, model: Model) -> Expr:
         advice = "ask for E[...], Var[...] or cdf(...) of it"
         raise ModelError(f"{name} is random, so {text(question)} has no one value: {advice}")
     for quantity in question.atoms(Quantity):
-        if quantity.name != "KL" and random_variables(sp.Tuple(*quantity.options)):
+        if quantity.name not in ("KL", "Cov", "Corr") and random_variables(sp.Tuple(*quantity.options)):
             raise ModelError(f"in {text(quantity)}, only the first argument may be random")
         limitless = quantity.name in ("P", "cdf", "sf")
         if sp.Tuple(*quantity.options).has(sp.I, sp.nan) or (not limitless and _is_infinite(quantity)):

@@ -130,6 +130,7 @@ class LatexPrinter(Printer):
             return rf"\kappa_{{{options}}}{self.brackets(subject)}"
         if name in ("P", "entropy"):
             return ("P" if name == "P" else "H") + self.brackets(subject)
+        subject += f", {options}" * bool(options)
         inner = self.brackets(subject) if name.islower() else self.fenced(subject, "[", "]")
         return rf"\operatorname{{{name}}}{inner}"
 

@@ -10,6 +10,7 @@ from sympy import Basic
 
 from symstat.core.build import piecewise, relation, symbols_in
 from symstat.core.law import Atom, Law, Stretch
+from symstat.core.network import parents
 from symstat.core.nodes import LeastInteger, Quantity, RandomVariable, Root
 from symstat.core.printer import KEYWORD
 from symstat.core.step import Message, Step
@@ -117,9 +118,16 @@ def _laws(laws: dict[RandomVariable, Law], trace: Trace) -> Iterator[Block]:
         yield Prose([*sentences, Message(key, variable=variable)])
         for name, kind in (("pdf", True), ("pmf", False)):
             if parts := tuple(part for part in law.parts if isinstance(part, Stretch) == kind):
-                yield Equations(Quantity.of(name, variable, law.x), [_formula(Law(law.x, parts))])
+                yield Equations(
+                    Quantity.of(name, variable, law.x, given=_given(law)), [_formula(Law(law.x, parts))]
+                )
     for variable, function in trace.definitions.items():
         yield Prose([Message("defined as", definition=relation(sp.Eq, variable, function))])
+
+
+def _given(law: Law) -> Basic:
+    first, *others = sorted(parents(law), key=str) or [sp.true]
+    return sp.Tuple(first, *others) if others else first
 
 
 def _formula(law: Law) -> Basic:
