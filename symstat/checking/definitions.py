@@ -72,6 +72,8 @@ class Definitions:
         for variable, function in reversed(list(self.functions.items())):
             args = [substitute(arg, {variable: self.of(function)}) for arg in args]
         subject, given, *options = args
+        if quantity.name in ("Cov", "Corr") and given is not sp.true:
+            raise Unevaluable("a conditional covariance")
         return getattr(_Variable(self.laws, subject, given), quantity.name)(*options)
 
 

@@ -60,10 +60,12 @@ class TextPrinter(Printer):
         return f"{'' if holds else 'not '}{self.show(subject)} integer"
 
     def quantity(self, quantity: Quantity) -> str:
-        subject = self.show(quantity.subject)
+        subject, options = self.show(quantity.subject), quantity.options
+        if quantity.name in ("Cov", "Corr"):
+            subject, options = self.listed([quantity.subject, *options]), ()
         if quantity.given is not sp.true:
             subject += f" | {self.show(quantity.given)}"
-        inner = ", ".join([subject, *map(self.show, quantity.options)])
+        inner = ", ".join([subject, *map(self.show, options)])
         return (
             f"{quantity.name}[{inner}]" if quantity.name in SQUARE_BRACKETED else f"{quantity.name}({inner})"
         )

@@ -243,6 +243,8 @@ class Reader:
         _check_count(node, range(options.start + 1, options.stop + 1))
         subject, *rest = items
         given = sp.true
+        if node.text in ("Cov", "Corr") and rest[0].kind == "given":
+            rest, given = [rest[0].children[0]], self.condition(rest[0].children[1])
         if subject.kind == "given":
             subject, given = subject.children[0], self.condition(subject.children[1])
         about = self.condition(subject) if node.text == "P" else self.value(subject)

@@ -14,7 +14,7 @@ from symstat.calculus.working import Working, vanishes
 from symstat.core.build import NOT_FINITE, only_if, substitute
 from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts
-from symstat.core.law import Atom, Law, Part
+from symstat.core.law import Atom, Law, Part, Stretch
 from symstat.core.network import fixed_values, likelihood, observation, parents
 from symstat.core.nodes import Quantity, outermost, random_variables
 from symstat.core.signs import POSITIVE
@@ -66,7 +66,8 @@ def _only_fixes(solver: Solver, quantity: Quantity, facts: Facts) -> bool:
     fixed = fixed_values(quantity.subject, quantity.given, laws)
     for variable, value in (fixed or {}).items():
         law = laws[variable].substituted(fixed or {})
-        supports = (substitute(part.support(law.x), {law.x: value}) for part in law.parts)
+        inner = (replace(p, closed=(False, False)) if isinstance(p, Stretch) else p for p in law.parts)
+        supports = (substitute(part.support(law.x), {law.x: value}) for part in inner)
         # While averaging over the variable, a value between two of its parts does no harm.
         if not solver.averaging and not parents(law) and not any(map(facts.settle, supports)):
             raise ModelError(f"{variable.name} cannot be {text(value)}")

@@ -20,6 +20,7 @@ from symstat.core.nodes import Quantity, RandomVariable, outermost, random_varia
 from symstat.core.step import Step
 from symstat.core.text import text
 from symstat.model.build import Model
+from symstat.quantities.constants import of_a_constant
 
 Method = Callable[["Solver", Working, Quantity], None]
 
@@ -58,11 +59,8 @@ class Solver:
             raise ModelError(self._nothing_random(quantity))
         if (spelt := self.spelt_out(quantity)) != quantity:
             special = spelt == work.facts.reduce(quantity)
-            constant = spelt.name == "E" and not random_variables(spelt.subject)
-            work.then(
-                spelt.subject if constant else spelt,
-                "special value" if special else "definition of a variable",
-            )
+            line = spelt if random_variables(spelt.subject) else of_a_constant(spelt)
+            work.then(line, "special value" if special else "definition of a variable")
             self.use(work)
         else:
             method(self, work, quantity)

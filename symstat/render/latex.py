@@ -119,7 +119,7 @@ class LatexPrinter(Printer):
 
     def quantity(self, quantity: Quantity) -> str:
         name, options = quantity.name, self.listed(quantity.options)
-        subject = self.show(quantity.subject)
+        subject = self.show(quantity.subject) + f", {options}" * (name in ("Cov", "Corr"))
         if quantity.given is not sp.true:
             subject += rf" \mid {self.show(quantity.given)}"
         if name in QUANTITIES:
@@ -130,7 +130,6 @@ class LatexPrinter(Printer):
             return rf"\kappa_{{{options}}}{self.brackets(subject)}"
         if name in ("P", "entropy"):
             return ("P" if name == "P" else "H") + self.brackets(subject)
-        subject += f", {options}" * bool(options)
         inner = self.brackets(subject) if name.islower() else self.fenced(subject, "[", "]")
         return rf"\operatorname{{{name}}}{inner}"
 
