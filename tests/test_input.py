@@ -34,6 +34,7 @@ def test_typed_forms(given, question, result):
         ("X ~ density(exp(-x^2 - x^6))", ["integrates to 1.41133"]),
         ("X ~ density(1, 0 < x < 1/2, 1, 1/4 < x < 3/4)", ["overlap"]),
         ("X ~ density(2*y, 0 < y < 1)", ["does not mention", "x"]),
+        ("X ~ density(sin(x)^2/(pi*x^2))", ["could not be confirmed"]),
         ("X ~ kernel(1/x, x > 1)", ["oo"]),
         ("X ~ cdf(1 - x, 0 < x < 1)", ["decreases"]),
         ("X ~ cdf(x/(1 + 2*x), x > 0)", ["tends to 1/2"]),

@@ -81,7 +81,9 @@ def wrong_total(total: Expr, facts: Facts) -> str | None:
         evaluated = True
         if isinstance(value, Infinite) or size(value - 1) > 1e-13:
             return text(total) if is_closed(total) or point else f"{float(value):.12g}"
-    return None if evaluated else f"{text(total)}, which could not be evaluated"
+    if not evaluated:
+        raise Declined(f"its total, {text(total)}, could not be evaluated")
+    return None
 
 
 def may_be_infinite(total: Expr, facts: Facts) -> bool:
