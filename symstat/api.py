@@ -13,7 +13,7 @@ __all__ = ["Derivation", "Report", "Sheet", "Step", "clear_caches", "derive", "f
 
 def derive(question: str, given: str = "", *, timeout: float | None = DEFAULT_TIMEOUT) -> Derivation:
     """Derive a quantity, such as "Var[X]", from a model, such as "X ~ Gamma(shape=k, scale=theta)"."""
-    derivation = Derivation(*worker.stream("derive", question, given, timeout=timeout))
+    derivation = Derivation.of(question, given, timeout)
     if not derivation.solved:
         problem = f"no closed form was found for {text(derivation.question)}"
         raise NoClosedForm(f"{problem}; this error's .derivation has the steps so far", derivation)

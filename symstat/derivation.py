@@ -48,6 +48,10 @@ class Derivation(Renderable):
         self.result, self.solved = decode(outcome)
         self._encoded = outcome, trace
 
+    @classmethod
+    def of(cls, question: str, given: str, timeout: float | None) -> "Derivation":
+        return cls(*worker.stream("derive", question, given, timeout=timeout))
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Derivation, self._encoded
 

@@ -62,6 +62,6 @@ def questions_of(given: str, timeout: float | None) -> list[tuple[str, str]]:
 
 def entry(title: str, question: str, given: str, timeout: float | None) -> Entry:
     try:
-        return Entry(title, question, Derivation(*worker.stream("derive", question, given, timeout=timeout)))
+        return Entry(title, question, Derivation.of(question, given, timeout))
     except (ModelError, TimeLimit) as error:
         return Entry(title, question, None, str(error))

@@ -8,7 +8,7 @@ from symstat.calculus.inverse import Interval
 from symstat.calculus.refine import OPAQUE
 from symstat.calculus.regions import Integers, chosen
 from symstat.calculus.tidy import tidy
-from symstat.core.build import INFINITE, NOT_FINITE, apply, rebuild, separate
+from symstat.core.build import INFINITE, NOT_FINITE, apply, rebuild, split_product
 from symstat.core.cases import by_cases, join
 from symstat.core.errors import Declined
 from symstat.core.facts import Facts
@@ -49,7 +49,7 @@ def why_divergent(node: Binder, facts: Facts) -> Message:
 def _ends(node: Binder, facts: Facts) -> list[tuple[Expr, Expr, Expr]]:
     """For each end that could diverge: what it adds, where it is, and how the body behaves there."""
     where, found = range_of(node, facts), []
-    constant, varying = (sp.Mul(*side) for side in separate(sp.Mul.make_args(node.body), where.x))
+    constant, varying = split_product(node.body, where.x)
     for end, side in ((where.lo, 1), (where.hi, -1)):
         approach = Approach(where.x, end, side, where.inside)
         if end not in INFINITE and (isinstance(node, Sum) or approach.value(varying) is not None):

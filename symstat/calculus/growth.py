@@ -10,7 +10,15 @@ from symstat.calculus.factors import monomials
 from symstat.calculus.gammas import in_gammas
 from symstat.calculus.refine import refine
 from symstat.calculus.tidy import tidy
-from symstat.core.build import INFINITE, NOT_FINITE, apply, depends, raised, separate, substitute
+from symstat.core.build import (
+    INFINITE,
+    NOT_FINITE,
+    apply,
+    depends,
+    raised,
+    split_product,
+    substitute,
+)
 from symstat.core.errors import Declined
 from symstat.core.facts import Facts, Split
 from symstat.core.nodes import Binder
@@ -233,7 +241,7 @@ class Approach:
         collected = sp.Add(*(tidy(c, self.facts) * f for f, c in monomials(expr, self.x, self.facts).items()))
         if collected != expr and self.depth < 3:
             return self.lead(collected)
-        parts = [tuple(sp.Mul(*side) for side in separate(sp.Mul.make_args(term), self.x)) for term in tied]
+        parts = [split_product(term, self.x) for term in tied]
         if all(isinstance(function, sp.log) for _, function in parts):
             joined = sp.log(
                 sp.Mul(*(function.args[0] ** weight for weight, function in parts)), evaluate=False

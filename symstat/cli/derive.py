@@ -53,9 +53,7 @@ def derive(
 
     if questions:
         asked = with_progress(questions, "Deriving")
-        entries = [
-            Entry(q, q, Derivation(*worker.stream("derive", q, model, timeout=timeout))) for q in asked
-        ]
+        entries = [Entry(q, q, Derivation.of(q, model, timeout)) for q in asked]
     else:
         entries = [
             entry(*item, model, timeout) for item in with_progress(questions_of(model, timeout), "Deriving")

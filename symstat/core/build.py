@@ -53,6 +53,12 @@ def separate(parts: Iterable[Expr], variable: Basic) -> tuple[list[Expr], list[E
     return constant, varying
 
 
+def split_product(expr: Expr, variable: Basic) -> tuple[Expr, Expr]:
+    """The product of the factors that are free of the variable, and that of the others."""
+    constant, varying = separate(sp.Mul.make_args(expr), variable)
+    return sp.Mul(*constant), sp.Mul(*varying)
+
+
 def raised(base: Expr, exponent: Expr) -> Expr:
     """A power, held unevaluated if its digits would fill a line."""
     if base is S.Exp1:

@@ -14,7 +14,7 @@ from symstat.calculus.refine import refine
 from symstat.calculus.regions import chosen, pieces
 from symstat.calculus.tidy import tidy
 from symstat.calculus.working import Working
-from symstat.core.build import NOT_FINITE, depends, separate, substitute, symbols_in
+from symstat.core.build import NOT_FINITE, depends, split_product, substitute, symbols_in
 from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts
 from symstat.core.law import Atom, Law, Part
@@ -72,7 +72,7 @@ def _by_function(expr: Expr, x: Expr, facts: Facts) -> dict[Expr, Expr]:
     """Each function of x in a sum, with its coefficient."""
     found: dict[Expr, Expr] = {}
     for term in sp.Add.make_args(expr):
-        constant, function = (sp.Mul(*side) for side in separate(sp.Mul.make_args(term), x))
+        constant, function = split_product(term, x)
         for inner, coefficient in (
             _by_function(function, x, facts).items() if function.is_Add else [(function, S.One)]
         ):

@@ -13,7 +13,7 @@ from symstat.calculus.regions import Integers
 from symstat.calculus.tidy import tidy
 from symstat.calculus.working import Working
 from symstat.calculus.zeros import cut, singular_parts, zeros
-from symstat.core.build import apply, separate, substitute, symbols_in, whole
+from symstat.core.build import apply, split_product, substitute, symbols_in, whole
 from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts, difference
 from symstat.core.law import Atom, Law, Part
@@ -55,7 +55,7 @@ def mode(solver: Solver, work: Working, quantity: Quantity) -> None:
 def _slope(part: Part, x: Expr, facts: Facts) -> Expr:
     """The derivative of the logarithm of the density."""
     inside = span(part, x, facts).inside
-    kernel = sp.Mul(*separate(sp.Mul.make_args(part.formula), x)[1])
+    kernel = split_product(part.formula, x)[1]
     slope = expand_logarithm(kernel, inside).diff(x)
     if slope.has(sp.Derivative):
         raise Declined("no derivative is known")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 
 import mpmath
@@ -40,7 +41,7 @@ class Equations:
     rows: list[Basic] = field(default_factory=list)
     boxed: bool = False
 
-    @property
+    @cached_property
     def decimal(self) -> str | None:
         """The value of a result that is a number but not a whole one."""
         last = self.rows[-1]

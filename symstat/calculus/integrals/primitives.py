@@ -6,7 +6,7 @@ from sympy import Expr, S
 from symstat.calculus.factors import monomials, product
 from symstat.calculus.goal import Goal, Rewrite, Term, term_of
 from symstat.calculus.tidy import tidy
-from symstat.core.build import INFINITE, separate
+from symstat.core.build import INFINITE, split_product
 from symstat.core.nodes import Bracket
 from symstat.core.ring import linear_in, polynomial_in
 from symstat.core.signs import ZERO
@@ -26,7 +26,7 @@ def short_polynomial(goal: Goal) -> Rewrite | None:
 
 
 def antiderivative(goal: Goal) -> Rewrite | None:
-    constant, varying = (sp.Mul(*side) for side in separate(sp.Mul.make_args(goal.node.body), goal.x))
+    constant, varying = split_product(goal.node.body, goal.x)
     factors = (*goal.term.powers, *goal.term.phases)
     if goal.special and (len(factors) > 1 or not all(linear_in(factor, goal.x) for factor in factors)):
         return None

@@ -11,7 +11,7 @@ from symstat.calculus.growth import end_limits
 from symstat.calculus.inverse import inverse
 from symstat.calculus.refine import refine
 from symstat.calculus.tidy import size, tidy
-from symstat.core.build import INFINITE, depends, relation, separate, substitute
+from symstat.core.build import INFINITE, depends, relation, split_product, substitute
 from symstat.core.errors import Declined
 from symstat.core.facts import Facts
 from symstat.core.memo import memo
@@ -28,9 +28,7 @@ def _changed(goal: Goal, g: Expr, u: Expr, monotone: bool) -> Expr | None:
     x, facts, inside = goal.x, goal.facts, goal.inside
     derivative = g.diff(x)
     slope = inside.signs(derivative) - ZERO
-    if not monotone and (
-        len(slope) != 1 or not facts.nonzero(sp.Mul(*separate(sp.Mul.make_args(derivative), x)[0]))
-    ):
+    if not monotone and (len(slope) != 1 or not facts.nonzero(split_product(derivative, x)[0])):
         return None
     way = 1 if monotone else min(slope)
     try:

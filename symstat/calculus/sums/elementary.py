@@ -13,7 +13,7 @@ from symstat.calculus.growth import Approach, at
 from symstat.calculus.integrals.algebraic import as_partial_fractions
 from symstat.calculus.sums.summand import summand_of
 from symstat.calculus.tidy import tidy
-from symstat.core.build import NOT_FINITE, apply, raised, separate, substitute
+from symstat.core.build import NOT_FINITE, apply, raised, split_product, substitute
 from symstat.core.ring import expanded, linear_in, polynomial_in
 from symstat.core.signs import ZERO
 from symstat.core.step import Message
@@ -85,7 +85,7 @@ def summation_by_parts(goal: Goal) -> Rewrite | None:
 def differences(goal: Goal) -> Rewrite | None:
     """A summand that is plainly T(k + 1) - T(k), such as log(1 + 1/k)."""
     k = goal.x
-    constant, varying = (sp.Mul(*side) for side in separate(sp.Mul.make_args(goal.node.body), k))
+    constant, varying = split_product(goal.node.body, k)
     terms = sp.Add.make_args(
         expand_logarithm(varying.args[0], goal.inside) if isinstance(varying, sp.log) else varying
     )
