@@ -6,11 +6,11 @@ from sympy import Basic, Expr, S
 from symstat.core.build import apply, only_if, piecewise, raised, rebuild, relation
 from symstat.core.facts import Facts
 from symstat.core.memo import memo
-from symstat.core.nodes import Binder, Quantity, Unsolved
+from symstat.core.nodes import Binder, Quantity, Statistic, Unsolved
 from symstat.core.ring import expanded
 from symstat.core.special import Phi, Phiinv, betainc, gammainc
 
-OPAQUE = (Binder, Quantity, Unsolved)
+OPAQUE = (Binder, Quantity, Statistic, Unsolved)
 INVERSE_TRIGONOMETRIC = (sp.asin, sp.acos, sp.atan)
 
 

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar, cast
 import sympy as sp
 from sympy import Basic, Expr
 
-from symstat.core.build import piecewise
+from symstat.core.build import piecewise, symbols_in
 from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts, Split
 from symstat.core.integers import whole_of
@@ -42,11 +42,18 @@ def by_cases(work: Callable[[Facts], T], facts: Facts) -> list[Case[T]]:
             sides = [
                 Fact(expr, signs & possible or signs) for expr, signs in (split.fact, split.fact.negated())
             ]
+            if symbols_in(split.fact.expr) & local.generic and _is_smooth(split.fact.expr):
+                sides = [Fact(expr, signs - ZERO) for expr, signs in sides if signs != ZERO]
             sides.sort(
                 key=lambda fact: local.condition(fact).func in (sp.Lt, sp.Le, sp.Ne)
             )  # lower values first
             pending += [(local.add(fact), (*path, fact)) for fact in sides]
     return done
+
+
+def _is_smooth(expr: Expr) -> bool:
+    """Whether it has no steps or corners, and so vanishes at single points only."""
+    return not expr.has(sp.floor, sp.ceiling, sp.Mod, sp.Abs, sp.sign, sp.Max, sp.Min, sp.Piecewise)
 
 
 def tried_by_cases(work: Callable[[Facts], T], facts: Facts) -> tuple[list[Case[T]], list[Case[ModelError]]]:

@@ -57,6 +57,8 @@ class Facts:
     integers: frozenset[Expr] = frozenset()
     values: tuple[tuple[Expr, Expr], ...] = ()
     """The symbols that an equation fixes."""
+    generic: frozenset[Expr] = frozenset()
+    """The symbols whose single values do not matter, as those of a variable that will be integrated out."""
     parent: "Facts | None" = None
     """The facts before the latest assumption; None for those that a derivation starts from."""
     _signs: dict[Expr, Signs] = field(default_factory=dict, init=False, repr=False)
@@ -108,6 +110,10 @@ class Facts:
         if self.holds(theorem):
             return self
         return replace(self, known=(*self.known, self.simplest(theorem)))
+
+    @memo
+    def almost_everywhere(self, symbol: Expr) -> "Facts":
+        return replace(self, generic=self.generic | {symbol})
 
     def _solve(self, zero: Expr) -> tuple[Expr, Expr] | None:
         for symbol in sorted(symbols_in(zero), key=lambda s: (s in self.integers, -self.age(s), s.name)):

@@ -1,5 +1,6 @@
 """Expression nodes for work still to be done. Each has a numerical value, so a step can be checked."""
 
+from collections.abc import Iterable
 from importlib import import_module
 from typing import Any, Self
 
@@ -109,6 +110,37 @@ class IntegerArgMax(ArgMax):
 
 class DerivativeAt(Binder):
     """A derivative of the body. In place of limits it has the point and the order."""
+
+
+class Limit(Binder):
+    """The body's limit as a parameter tends to `lo`: from above if `hi` is 1, from below if it is -1."""
+
+
+class Statistic(Printed):
+    """The sum, mean, samplevar, min, max or order statistic of a function of a sample's observations."""
+
+    is_commutative = True
+
+    @classmethod
+    def of(cls, kind: str, body: Expr, rank: Expr = sp.S.Zero, without: Iterable[Basic] = ()) -> Self:
+        return cls(Str(kind), body, rank, sp.Tuple(*without))
+
+    @property
+    def kind(self) -> str:
+        return self.args[0].name
+
+    @property
+    def body(self) -> Expr:
+        return self.args[1]
+
+    @property
+    def rank(self) -> Expr:
+        return self.args[2]
+
+    @property
+    def without(self) -> tuple[Basic, ...]:
+        """The observations that are left out."""
+        return self.args[3].args
 
 
 class Unsolved(Printed):
