@@ -75,7 +75,9 @@ class Approach:
             return value
         if expr.is_Add or expr.is_Mul or isinstance(expr, CONTINUOUS):
             limits = [self._term_limit(arg) for arg in expr.args]
-            plain = None not in limits and (expr.is_Function or not set(limits) & set(INFINITE))
+            # An infinite shape competes with the last argument: gammainc(x, x) tends to 1/2.
+            finite = [] if isinstance(expr, sp.Max | sp.Min) else limits[:-1] if expr.is_Function else limits
+            plain = None not in limits and not set(finite) & set(INFINITE)
             if plain and not (total := apply(expr.func, *limits)).has(*NOT_FINITE, sp.AccumBounds):
                 return refine(total, self.facts)
         return self._limit_of(self.lead(expr))
@@ -292,6 +294,8 @@ class Approach:
         if inner.wave and self.trend(inner) == 0 and isinstance(expr, CONTINUOUS):
             return Lead(wave=Wave.BOUNDED)
         target = self._limit_of(inner)
+        if isinstance(expr, sp.besseli | sp.besselk | sp.expint | sp.uppergamma) and argument != expr.args[1]:
+            raise Declined("a function whose order varies")
         if (known := self._asymptotic(expr, argument, target)) is not None:
             return known
         value = tidy(apply(expr.func, *(target if arg == argument else arg for arg in expr.args)), self.facts)

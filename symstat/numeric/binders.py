@@ -176,6 +176,10 @@ def bracket(problem: Problem) -> Value:
     return search.limit(problem.f, problem.hi, -1) - search.limit(problem.f, problem.lo, 1)
 
 
+def limit(problem: Problem) -> Value:
+    return search.settled(problem.f, problem.lo, int(problem.hi))
+
+
 def root(problem: Problem) -> Value:
     left, right = map(problem.function_of, problem.body.args)
     return search.crossing(lambda x: left(x) - right(x), problem.lo, problem.hi)
@@ -226,6 +230,7 @@ METHODS: dict[str, Callable[[Problem], Value]] = {
     "Integral": integral,
     "Sum": series,
     "Bracket": bracket,
+    "Limit": limit,
     "Root": root,
     "LeastInteger": least_integer,
     "ArgMax": argmax,
