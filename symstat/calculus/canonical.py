@@ -4,7 +4,7 @@ import sympy as sp
 from sympy import Expr
 
 from symstat.calculus.factors import expand_logarithm, powers_of, product
-from symstat.calculus.gammas import aligned, in_gammas
+from symstat.calculus.gammas import aligned, in_gammas, in_harmonics, in_polygammas
 from symstat.calculus.refine import OPAQUE
 from symstat.core.build import rebuild, substitute
 from symstat.core.facts import Facts
@@ -14,10 +14,12 @@ from symstat.core.special import Phi, betainc
 
 
 def variants(expr: Expr, facts: Facts) -> list[Expr]:
-    """The canonical form; and, if it has distribution functions, the same in their complements."""
+    """The canonical form; and the same in harmonic numbers, or in complementary distribution functions."""
     if not expr.atoms(sp.Function):
         return [expr]
     first = _canonical(expr, facts)
+    if (counted := in_harmonics(first, facts)) != first:
+        return [counted, first]
     complements = {}
     for leaf in leaves(first):
         if isinstance(leaf, Phi) and not (leaf.args[0].is_number and facts.positive(leaf.args[0])):
@@ -65,6 +67,8 @@ def _rewritten(expr: Expr, facts: Facts, to_phi: bool) -> Expr:
         return rebuild(expr, [_rewritten(expr.base, facts, to_phi), expr.exp])
     if isinstance(expr, sp.log):
         return expand_logarithm(_canonical(expr.args[0], facts), facts)
+    if isinstance(expr, sp.harmonic):
+        return in_polygammas(expr)
     if to_phi and isinstance(expr, sp.erf | sp.erfc):
         erf = 2 * Phi(sp.sqrt(2) * expr.args[0]) - 1
         return erf if isinstance(expr, sp.erf) else 1 - erf

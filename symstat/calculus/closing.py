@@ -1,20 +1,36 @@
 """The last steps of an evaluation: putting in the limits, and taking a derivative."""
 
-import sympy as sp
+from contextlib import suppress
 
+import sympy as sp
+from sympy import Expr
+
+from symstat.calculus.expansion import Expansion
+from symstat.calculus.gammas import in_harmonics
 from symstat.calculus.goal import Goal, Rewrite
-from symstat.calculus.growth import at, end_limits
-from symstat.core.build import NOT_FINITE, separate
+from symstat.calculus.growth import Approach, at
+from symstat.calculus.tidy import shortest, tidy
+from symstat.core.build import NOT_FINITE, depends, separate
+from symstat.core.errors import Declined
 from symstat.core.nodes import DerivativeAt
 from symstat.core.ring import expanded
 from symstat.core.step import Message
 
 
 def evaluate_bracket(goal: Goal) -> Rewrite | None:
-    low, high = end_limits(goal.node.body, goal.x, goal.lo, goal.hi, goal.facts)
+    low, high = (_end(goal, end, side) for end, side in ((goal.lo, 1), (goal.hi, -1)))
     if low.has(*NOT_FINITE) or high.has(*NOT_FINITE):
         return None
     return Rewrite(high - low, Message("limits"))
+
+
+def _end(goal: Goal, end: Expr, side: int) -> Expr:
+    body = goal.node.body
+    approach = Approach(goal.x, end, side, goal.facts.within(goal.x, goal.lo, goal.hi))
+    if approach.far and sum(depends(log, goal.x) for log in body.atoms(sp.log)) > 1:
+        with suppress(Declined):  # logarithms that cancel are far quicker as series
+            return tidy(Expansion(approach, 2).limit(body), goal.facts)
+    return tidy(approach.limit(body), goal.facts)
 
 
 def evaluate_derivative(goal: Goal) -> Rewrite | None:
@@ -31,7 +47,9 @@ def evaluate_derivative(goal: Goal) -> Rewrite | None:
         polynomial = sp.S.One
         for _ in range(order):
             polynomial = polynomial * slope + polynomial.diff(s)
-        value = at(body, s, point, goal.facts) * expanded(at(polynomial, s, point, goal.facts))
+        factor = at(polynomial, s, point, goal.facts)
+        forms = (factor, in_harmonics(factor, goal.facts))
+        value = at(body, s, point, goal.facts) * shortest(*map(expanded, forms), *forms)
     else:
         value = at(body.diff(s, order), s, point, goal.facts)
     return (

@@ -151,8 +151,24 @@ def expand_logarithm(argument: Expr, facts: Facts) -> Expr:
     """The logarithm of a product as a sum of logarithms."""
     terms, rest = [], S.One
     for base, exponent in powers_of(argument, facts, True).items():
-        if facts.positive(base) and not exponent.has(sp.I):
+        if (conjugate := _conjugate(base)) is not None and facts.positive(base):
+            terms += [
+                exponent * expand_logarithm(expanded(base * conjugate), facts),
+                -exponent * sp.log(conjugate),
+            ]
+        elif facts.positive(base) and not exponent.has(sp.I):
             terms += [exponent * n * sp.log(prime) for prime, n in _primes(base, exponent)]
         else:
             rest *= base**exponent
     return sp.Add(*terms, sp.log(rest))
+
+
+def _conjugate(base: Expr) -> Expr | None:
+    """sqrt(2) + 1 for sqrt(2) - 1, so that their logarithms can be combined."""
+    if (
+        base.is_Add
+        and len(base.args) == 2
+        and all(term.is_number and (term**2).is_Rational for term in base.args)
+    ):
+        return sp.Add(*map(abs, base.args)) if any(term.is_negative for term in base.args) else None
+    return None

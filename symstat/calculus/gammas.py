@@ -34,6 +34,32 @@ def in_gammas(expr: Expr, facts: Facts) -> Expr:
     return substitute(expr, {part: rewritten(part) for part in parts}) if parts else expr
 
 
+def in_polygammas(harmonic: Expr) -> Expr:
+    n, s = (*harmonic.args, S.One)[:2]
+    if not (s.is_Integer and s > 0) or n.is_Integer:
+        return harmonic
+    return _harmonic_offset(s) - sp.polygamma(s - 1, expanded(n + 1)) / _polygamma_scale(s)
+
+
+def in_harmonics(expr: Expr, facts: Facts) -> Expr:
+    """With each polygamma function of a symbolic whole number as a harmonic number. DLMF 5.4.14, 5.15.2."""
+    changes = {}
+    for part in outermost(expr, sp.polygamma):
+        s, z = part.args[0] + 1, part.args[1]
+        if s.is_Integer and s > 0 and not z.is_number and facts.integer(z) and facts.positive(z):
+            harmonic = sp.harmonic(z - 1, s) if s > 1 else sp.harmonic(z - 1)
+            changes[part] = _polygamma_scale(s) * (_harmonic_offset(s) - harmonic)
+    return substitute(expr, changes) if changes else expr
+
+
+def _harmonic_offset(s: Expr) -> Expr:
+    return S.EulerGamma if s == 1 else sp.zeta(s)
+
+
+def _polygamma_scale(s: Expr) -> Expr:
+    return (-1) ** s * sp.factorial(s - 1)
+
+
 def aligned(expr: Expr, facts: Facts) -> Expr:
     """With gamma and polygamma functions whose arguments differ by integers written in terms of one."""
     classes: dict[tuple[Expr, ...], list[Expr]] = defaultdict(list)

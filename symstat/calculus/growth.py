@@ -40,6 +40,7 @@ CONTINUOUS: tuple[type, ...] = (
 )
 CONTINUOUS += (sp.Abs, sp.Max, sp.Min, sp.erf, sp.erfc, sp.erfi, Phi, gammainc, betainc, sp.lowergamma)
 DEEPEST = 9
+MOST_DERIVATIVES = 40
 
 
 class Wave(IntEnum):
@@ -68,7 +69,7 @@ class Approach:
         self.x, self.point, self.side, self.facts = x, point, side, facts
         self.far = point in INFINITE
         self.w = -side * x if self.far else side / (x - point)
-        self.depth = 0
+        self.depth = self.derivatives = 0
 
     def limit(self, expr: Expr) -> Expr:
         if (value := self.value(expr)) is not None:
@@ -255,6 +256,9 @@ class Approach:
 
     def _vanishing(self, expr: Expr) -> Lead:
         """The lead of something known to tend to 0, from that of its derivative, as in l'Hopital's rule."""
+        self.derivatives += 1
+        if self.derivatives > MOST_DERIVATIVES:
+            raise Declined("the leading terms keep cancelling")
         if expr.has(sp.floor, sp.ceiling, sp.Mod) or (derivative := expr.diff(self.x)).has(sp.Derivative):
             raise Declined("no derivative is known")
         with self._deeper():
@@ -325,6 +329,8 @@ class Approach:
             slope = -self.side * line[1]
             rate = slope * self.w * sp.log(self.w) + slope * (sp.log(slope) - 1) * self.w
             return Lead(sp.sqrt(2 * sp.pi) * slope ** (line[0] - S.Half), line[0] - S.Half, rate=rate)
+        if target is S.Infinity and kind is gammainc and z == order and self.facts.positive(expr.args[1]):
+            return self.lead(expr.args[1] ** z * sp.exp(-expr.args[1]) / sp.gamma(z + 1))
         form = None
         if target is S.Infinity:
             form = {

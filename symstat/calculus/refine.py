@@ -84,6 +84,8 @@ def _function(expr: Basic, facts: Facts) -> Expr | None:
             return x.args[0]
         case kind, (a, b, x) if kind is betainc and 1 in (a, b):
             return raised(x, a) if b == 1 else 1 - raised(1 - x, b)
+        case sp.hyper, (upper, lower, x) if len(upper) == 1 and not lower and facts.positive(1 - x):
+            return raised(1 - x, -upper[0])
         case kind, (shape, x) if kind is gammainc and shape is S.Half:
             return sp.erf(sp.sqrt(x))
     return None

@@ -8,6 +8,7 @@ from sympy import Basic, Expr
 from symstat.calculus import integrals, sums
 from symstat.calculus.closing import evaluate_bracket, evaluate_derivative
 from symstat.calculus.goal import Goal, Rewrite, Rule
+from symstat.core.build import INFINITE
 from symstat.core.errors import Declined
 from symstat.core.facts import Facts
 from symstat.core.memo import memo
@@ -90,6 +91,9 @@ def _rewrites(goal: Goal, budget: int) -> Iterator[tuple[Rewrite, int]]:
     """What can be done next, the most direct first, each with what it costs of the budget."""
     yield from ((found, 0) for rule in RULES[type(goal.node)] if (found := _attempt(rule, goal)))
     if isinstance(goal.node, Integral):
+        # On a bounded range the terms of a sum seldom need each other, and no one substitution suits all.
+        if goal.node.body.is_Add and not {goal.lo, goal.hi} & set(INFINITE):
+            yield from ((found, 0) for rule in integrals.SPLITTING[:1] if (found := _attempt(rule, goal)))
         if budget:
             yield from ((found, 1) for found in integrals.substitutions(goal))
         yield from ((found, 0) for rule in integrals.SPLITTING if (found := _attempt(rule, goal)))

@@ -41,7 +41,7 @@ def size(expr: Basic) -> float:
         return len(expr.args) - 1 + sum(map(size, expr.args)) - (expr.args[0] is S.NegativeOne) + brackets
     if expr.is_Pow and expr.exp.is_Rational:
         return size(expr.base) + (0.1 if expr.exp == -1 else 1 + (expr.exp.q > 1) + (expr.exp.p < 0) / 10)
-    return bool(expr.args) + sum(map(size, expr.args))
+    return bool(expr.args) + (expr is S.EulerGamma) / 2 + sum(map(size, expr.args))
 
 
 def shortest(*candidates: Expr) -> Expr:
@@ -108,6 +108,9 @@ def _forms(expr: Expr, facts: Facts) -> Iterator[Expr]:
     """The factored form, and then the others."""
     powers = powers_of(expr, facts)
     yield assemble(powers, facts)
+    shifts = ((base, n.as_coeff_Add()[0]) for base, n in powers.items() if base.is_Integer and n.is_Add)
+    if offsets := {base: k for base, k in shifts if k.is_Integer and 0 < abs(k) < 8}:  # 2^(a + 2)/4 as 2^a
+        yield assemble(merged(powers.items(), scaled(offsets, -1)), facts) * product(offsets)
     if not any(base.is_Add and n.is_Integer for base, n in powers.items()):
         return
     ring = ring_of(expr, facts)

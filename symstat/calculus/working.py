@@ -10,12 +10,12 @@ from symstat.calculus.gammas import risky_gammas
 from symstat.calculus.refine import OPAQUE
 from symstat.calculus.regions import specialised
 from symstat.calculus.tidy import tidy
-from symstat.core.build import NOT_FINITE
+from symstat.core.build import NOT_FINITE, symbols_in
 from symstat.core.cases import Case, join, tried_by_cases
 from symstat.core.errors import Declined
 from symstat.core.facts import Facts, Split
 from symstat.core.nodes import Quantity
-from symstat.core.ring import factor_list, leaves
+from symstat.core.ring import expanded, factor_list, leaves, polynomial_in
 from symstat.core.signs import POSITIVE, ZERO, Fact
 from symstat.core.step import Message, Step
 
@@ -94,9 +94,11 @@ def agrees(formula: Expr, case: Case[Expr]) -> bool:
     """Whether a formula from another case is also right in this one."""
     if not isinstance(formula, Expr) or not isinstance(case.value, Expr):
         return False
-    if formula in NOT_FINITE or case.value in NOT_FINITE or not case.facts.values:
+    if formula in NOT_FINITE or case.value in NOT_FINITE:
         return False
     try:
+        if not case.facts.values and not _is_rearranged(formula, case.value):
+            return False
         if not all(case.facts.nonzero(case.facts.reduce(divisor)) for divisor in divisors(formula)):
             return False
         special = case.facts.reduce(formula)
@@ -105,6 +107,11 @@ def agrees(formula: Expr, case: Case[Expr]) -> bool:
         return not special.has(*NOT_FINITE) and tidy(special - case.value, case.facts) == 0
     except ZeroDivisionError:
         return False
+
+
+def _is_rearranged(a: Expr, b: Expr) -> bool:
+    """As (a - b)^2 and (b - a)^2, which tidying chooses between by the sign in each case."""
+    return set(leaves(a)) == set(leaves(b)) and not a.has(*OPAQUE, *NOT_FINITE) and expanded(a - b) == 0
 
 
 def _one_sided(formula: Expr) -> list[Expr]:
@@ -132,6 +139,17 @@ def vanishes(expr: Expr, facts: Facts) -> bool:
         if n > 0 and not facts.nonzero(factor):
             simplest = facts.simplest(Fact(factor, ZERO)).expr
             plain = all(leaf.is_Symbol or leaf.is_number for leaf in leaves(simplest))
-            if plain and not simplest.has(Dummy, I) and facts.decide(simplest, ZERO):
+            if plain and not simplest.has(Dummy, I) and _is_zero(simplest, facts):
                 return True
     return False
+
+
+def _is_zero(polynomial: Expr, facts: Facts) -> bool:
+    """A sum of squares is 0 only if each is, and those are equations that can be solved."""
+    for symbol in sorted(symbols_in(polynomial), key=str):
+        terms = polynomial_in(polynomial, symbol) or ()
+        if len(terms) == 3 and facts.nonzero(terms[2]):
+            gap = expanded(4 * terms[0] * terms[2] - terms[1] ** 2)
+            if gap != 0 and facts.nonnegative(gap):
+                return vanishes(gap, facts) and vanishes(2 * terms[2] * symbol + terms[1], facts)
+    return facts.decide(polynomial, ZERO)

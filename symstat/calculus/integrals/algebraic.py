@@ -1,12 +1,14 @@
 """Rational functions, and square roots of quadratics."""
 
 import sympy as sp
+from sympy import S
 
-from symstat.calculus.factors import product
+from symstat.calculus.factors import merged, product
 from symstat.calculus.goal import Goal, Rewrite
 from symstat.calculus.integrals.substitution import change_variable
 from symstat.calculus.tidy import tidy
-from symstat.core.ring import polynomial_in
+from symstat.core.build import depends
+from symstat.core.ring import expanded, leaves, linear_in, polynomial_in
 from symstat.core.step import Message
 
 HIGHEST_DEGREE = 16
@@ -40,6 +42,22 @@ def partial_fractions(goal: Goal) -> Rewrite | None:
     goals = [goal.with_body(part) for part in parts.args]
     body = sp.Add(*(part.term.constant * term for part in goals for term in part.multiplied_out()))
     return Rewrite(goal.term.constant * goal.node.over(body, *goal.node.span), Message("partial fractions"))
+
+
+def rationalise(goal: Goal) -> Rewrite | None:
+    """1/(a + b*sqrt(Q)) is (a - b*sqrt(Q))/(a^2 - b^2*Q), where that denominator is not 0."""
+    x, term = goal.x, goal.term
+    for base, n in term.powers.items() if not (goal.special or term.phases) else ():
+        roots = [leaf for leaf in leaves(base) if leaf.is_Pow and leaf.exp is S.Half and depends(leaf, x)]
+        if n not in (-1, -2) or len(roots) != 1 or len(polynomial_in(roots[0].base, x) or ()) != 3:
+            continue
+        if not (line := linear_in(base, roots[0])) or not all(polynomial_in(part, x) for part in line):
+            continue
+        conjugate, norm = line[0] - line[1] * roots[0], expanded(line[0] ** 2 - (line[1] * roots[0]) ** 2)
+        if goal.inside.nonzero(norm):
+            body = product(merged(term.powers.items(), [(base, -n), (conjugate, -n), (norm, n)]))
+            return Rewrite(term.constant * goal.like(body), Message("rationalise", conjugate=conjugate**-n))
+    return None
 
 
 def trigonometric_substitution(goal: Goal) -> Rewrite | None:

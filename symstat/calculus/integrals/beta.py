@@ -108,3 +108,22 @@ def digamma_integral(goal: Goal) -> Rewrite | None:
     return recognised(
         goal, (sp.polygamma(0, (s + 1) / 2) - sp.polygamma(0, s / 2)) / 2, "digamma integral", s=s
     )
+
+
+def harmonic_integral(goal: Goal) -> Rewrite | None:
+    """(x^(a - 1) - x^(b - 1))/(1 - x) over (0, 1) is psi(b) - psi(a). DLMF 5.9.16."""
+    x, term, facts = goal.x, goal.term, goal.facts
+    if not goal.spans(0, 1) or term.phases or term.power(1 - x) != -1 or goal.special:
+        return None
+    parts = [goal.with_body(part * (1 - x)).term for part in goal.multiplied_out()]
+    shapes = [tidy(part.power(x) + 1, facts) for part in parts]
+    if (
+        not all(part.made_of(x) for part in parts)
+        or any(s.has(x) for s in shapes)
+        or not facts.positive(*shapes)
+    ):
+        return None
+    if tidy(sp.Add(*(part.constant for part in parts)), facts) != 0:
+        return None
+    value = sp.Add(*(-part.constant * sp.polygamma(0, s) for part, s in zip(parts, shapes, strict=True)))
+    return recognised(goal, value, "harmonic integral")

@@ -3,13 +3,14 @@
 import sympy as sp
 from sympy import Expr, S, oo
 
+from symstat.calculus.existence import divergence
 from symstat.calculus.goal import Goal, Rewrite
 from symstat.calculus.growth import end_limits
 from symstat.calculus.integrals.kernel import recognised, with_logarithms
 from symstat.calculus.tidy import tidy
 from symstat.core.build import apply, gamma
 from symstat.core.ring import expanded, linear_in, polynomial_in
-from symstat.core.special import Phi, gammainc
+from symstat.core.special import Phi, betainc, gammainc
 
 
 def gamma_integral(goal: Goal) -> Rewrite | None:
@@ -39,6 +40,50 @@ def incomplete_gamma(goal: Goal) -> Rewrite | None:
         low, high = (S.Zero if end is oo else apply(sp.uppergamma, s, end) for end in ends)
         return recognised(goal, (low - high) / r**s, "upper incomplete gamma", s=s, r=r)
     return None
+
+
+def gamma_times_its_cdf(goal: Goal) -> Rewrite | None:
+    """x^(a - 1)*exp(-r*x)*P(b, c*x) over (0, oo) is gamma(a)/r^a times I(b, a) at c/(c + r)."""
+    x, term, facts = goal.x, goal.term, goal.facts
+    cdf = next(
+        (f for f in term.powers if isinstance(f, gammainc | sp.uppergamma | sp.lowergamma | Phi)), None
+    )
+    if cdf is None or not (goal.spans(0, oo) and term.made_of(x, cdf, phases=[x]) and term.power(cdf) == 1):
+        return None
+    a, r = tidy(term.power(x) + 1, facts), -term.phases[x]
+    if isinstance(cdf, Phi):  # Phi(t*sqrt(x)) = 1/2 + sign(t)*P(1/2, t^2*x/2)/2
+        t = tidy(cdf.args[0] / sp.sqrt(x), goal.inside)
+        b, c = S.Half, t**2 / 2
+    else:
+        b, c = cdf.args[0], tidy(cdf.args[1] / x, goal.inside)
+    if b.has(x) or c.has(x) or not goal.positive(a, r, b, c) or (a.is_Integer and isinstance(cdf, Phi)):
+        return None
+    below, above = betainc(b, a, tidy(c / (c + r), facts)), betainc(a, b, tidy(r / (c + r), facts))
+    if isinstance(cdf, Phi):
+        share = 1 - above / 2 if facts.sign(t) > 0 else above / 2
+    else:
+        share = {gammainc: below, sp.lowergamma: gamma(b) * below, sp.uppergamma: gamma(b) * above}[cdf.func]
+    return recognised(goal, gamma(a) / r**a * share, "two gamma variables", a=a, b=b)
+
+
+def frullani(goal: Goal) -> Rewrite | None:
+    """A sum of powers times exponentials over (0, oo), whose terms converge at 0 only together."""
+    x, term, facts = goal.x, goal.term, goal.facts
+    lowest = term.power(x)
+    if goal.special or not (goal.spans(0, oo) and lowest.is_Rational and lowest <= -1):
+        return None
+    value = S.Zero
+    for part in (goal.with_body(part).term for part in goal.multiplied_out()):
+        s, r = part.power(x) + 1, -part.phases.get(x, S.Zero)
+        if not s.is_Rational or not (part.made_of(x) if r == 0 else part.made_of(x, phases=[x])):
+            return None
+        if not (s < 0 if r == 0 else goal.positive(r)):
+            return None
+        if r != 0 and s.is_Integer and s <= 0:  # the constant term at the pole
+            value += part.constant * (-r) ** -s / sp.factorial(-s) * (sp.polygamma(0, 1 - s) - sp.log(r))
+        elif r != 0:
+            value += part.constant * gamma(s) / r**s
+    return recognised(goal, value, "Frullani") if divergence(goal.node, facts) == 0 else None
 
 
 def _two_sided(goal: Goal) -> tuple[Expr, Expr, Expr] | None:

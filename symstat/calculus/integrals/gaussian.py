@@ -1,5 +1,7 @@
 """Integrals with a factor exp(-x^2/2), or one that can be made so."""
 
+from itertools import combinations
+
 import sympy as sp
 from sympy import Expr, S, oo
 
@@ -77,21 +79,40 @@ def gaussian_by_parts(goal: Goal) -> Rewrite | None:
 
 
 def gaussian_times_phi(goal: Goal) -> Rewrite | None:
-    """The mean of Phi(a + b*Z) is Phi(a/sqrt(1 + b^2)). Over a half line, with a = 0, it is an angle."""
+    """The mean of Phi(a + b*Z) is Phi(a/sqrt(1 + b^2)). Products with a = 0, and half lines, give angles."""
     x, term = goal.x, goal.term
-    if not _is_standard(goal) or len(term.powers) != 1:
+    if not _is_standard(goal) or not all(
+        isinstance(f, Phi) and n in (1, 2, 3) for f, n in term.powers.items()
+    ):
         return None
-    ((factor, n),) = term.powers.items()
-    if not isinstance(factor, Phi) or not (line := linear_in(factor.args[0], x)):
+    found = [linear_in(factor.args[0], x) for factor, n in term.powers.items() for _ in range(n)]
+    lines = [line for line in found if line]
+    if not 0 < len(lines) == len(found) <= 3:
         return None
-    a, b = line
-    if goal.spans(-oo, oo) and n == 1:
+    if goal.spans(-oo, oo) and len(lines) == 1:
+        ((a, b),) = lines
         return recognised(goal, ROOT_TWO_PI * Phi(a / sp.sqrt(1 + b**2)), "mean of Phi", a=a, b=b)
-    if a == 0 and goal.spans(-oo, oo) and n == 2:
-        return recognised(goal, ROOT_TWO_PI * sp.atan(sp.sqrt(1 + 2 * b**2)) / sp.pi, "orthant probability")
-    if a == 0 and goal.spans(0, oo) and n == 1:
-        return recognised(goal, ROOT_TWO_PI * (S.One / 4 + sp.atan(b) / (2 * sp.pi)), "orthant probability")
-    return None
+    if any(a != 0 for a, _ in lines):
+        return None
+    slopes = [b for _, b in lines]
+    if goal.spans(-oo, oo):
+        pairs = [_quadrant(b, c) for b, c in combinations(slopes, 2)]
+    elif goal.spans(0, oo) and len(slopes) < 3:  # the range is one more condition, Z > 0
+        pairs = [_quadrant(b, c) for b, c in combinations(slopes, 2)]
+        pairs += [S.One / 4 + sp.atan(b) / (2 * sp.pi) for b in slopes]
+    else:
+        return None
+    # For three centred normals, inclusion and exclusion leaves only the pairs.
+    value = pairs[0] if len(pairs) == 1 else sp.Add(*pairs) / 2 - S.One / 4
+    return recognised(goal, ROOT_TWO_PI * value, "orthant probability")
+
+
+def _quadrant(b: Expr, c: Expr) -> Expr:
+    """The mean of Phi(b*Z)*Phi(c*Z)."""
+    angle = sp.atan(sp.sqrt(1 + 2 * b**2)) / sp.pi
+    if b in (c, -c):
+        return angle if b == c else S.Half - angle
+    return S.One / 4 + sp.asin(b * c / sp.sqrt((1 + b**2) * (1 + c**2))) / (2 * sp.pi)
 
 
 def parabolic_cylinder(goal: Goal) -> Rewrite | None:

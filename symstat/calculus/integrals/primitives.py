@@ -8,7 +8,7 @@ from symstat.calculus.goal import Goal, Rewrite, Term, term_of
 from symstat.calculus.tidy import tidy
 from symstat.core.build import INFINITE, split_product
 from symstat.core.nodes import Bracket
-from symstat.core.ring import linear_in, polynomial_in
+from symstat.core.ring import expanded, linear_in, polynomial_in
 from symstat.core.signs import ZERO
 from symstat.core.step import Message
 
@@ -109,6 +109,44 @@ def _over_a_quadratic(term: Term, goal: Goal) -> Expr | None:
     return ((sp.log(quadratic) if m == 1 else quadratic ** (1 - m) / (1 - m)) - b * total) / (2 * a)
 
 
+def _root_of_a_quadratic(term: Term, goal: Goal) -> Expr | None:
+    """A polynomial over sqrt(Q) has the antiderivative R*sqrt(Q), plus a multiple of that of 1/sqrt(Q)."""
+    x, facts = goal.x, goal.facts
+    roots = [base for base, n in term.powers.items() if not n.is_Integer]
+    if term.phases or len(roots) != 1 or not _is_degree(term.powers[quadratic := roots[0]] + S.Half):
+        return None
+    weights = list(
+        polynomial_in(product(term.powers | {quadratic: term.powers[quadratic] + S.Half}), x) or ()
+    )
+    if not 0 < len(weights) <= HIGHEST_DEGREE or len(found := polynomial_in(quadratic, x) or ()) != 3:
+        return None
+    c, b, a = found
+    if not facts.nonzero(a):
+        return None
+    polynomial = S.Zero
+    for k in range(len(weights) - 1, 0, -1):  # the derivative of x^(k - 1)*sqrt(Q) removes the power k
+        weight = expanded(weights[k] / (k * a))
+        polynomial += weight * x ** (k - 1)
+        weights[k - 1] -= weight * (k - S.Half) * b
+        weights[max(k - 2, 0)] -= weight * (k - 1) * c
+    rest = tidy(weights[0], facts)
+    if rest == 0:
+        return polynomial * sp.sqrt(quadratic)
+    slope, gap = 2 * a * x + b, tidy(4 * a * c - b**2, facts)
+    if facts.positive(-a, -gap):
+        angle = sp.asin(tidy(-slope / sp.sqrt(-gap), goal.inside)) / sp.sqrt(-a)
+    elif goal.positive(a, gap):
+        angle = sp.asinh(tidy(slope / sp.sqrt(gap), goal.inside)) / sp.sqrt(a)
+    elif goal.positive(a, -gap):
+        way = goal.where.sign(slope)
+        angle = (
+            way * sp.log(tidy(way * slope / (2 * sp.sqrt(a)), goal.inside) + sp.sqrt(quadratic)) / sp.sqrt(a)
+        )
+    else:
+        return None
+    return polynomial * sp.sqrt(quadratic) + rest * angle
+
+
 def _exponential_integral(term: Term, goal: Goal) -> Expr | None:
     """exp(r*x)/x^n, on a bounded interval."""
     x, n = goal.x, -term.power(goal.x)
@@ -122,7 +160,7 @@ def _exponential_integral(term: Term, goal: Goal) -> Expr | None:
     return total
 
 
-TABLE = (_power, _exponential, _over_a_quadratic, _exponential_integral)
+TABLE = (_power, _exponential, _over_a_quadratic, _root_of_a_quadratic, _exponential_integral)
 
 
 def _is_degree(n: Expr) -> bool:

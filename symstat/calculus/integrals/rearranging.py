@@ -4,6 +4,7 @@ import sympy as sp
 from sympy import Expr, S
 
 from symstat.calculus.existence import divergence
+from symstat.calculus.factors import product
 from symstat.calculus.goal import Goal, Rewrite, term_of
 from symstat.calculus.growth import end_limits
 from symstat.calculus.integrals.primitives import primitive
@@ -11,7 +12,7 @@ from symstat.calculus.tidy import tidy
 from symstat.core.build import INFINITE, NOT_FINITE, depends, substitute
 from symstat.core.nodes import Bracket
 from symstat.core.ring import expanded, linear_in
-from symstat.core.special import Phi, gammainc
+from symstat.core.special import Phi, betainc, gammainc
 from symstat.core.step import Message
 
 SIMPLER_WHEN_DIFFERENTIATED = (
@@ -22,6 +23,7 @@ SIMPLER_WHEN_DIFFERENTIATED = (
     sp.asinh,
     Phi,
     gammainc,
+    betainc,
     sp.expint,
     sp.uppergamma,
 )
@@ -70,12 +72,15 @@ def linearity(goal: Goal) -> Rewrite | None:
 
 
 def in_exponentials(goal: Goal) -> Rewrite | None:
-    """Hyperbolic functions by their definitions, and the error function by Phi."""
+    """Hyperbolic functions by their definitions, the error function by Phi, and Phi(-z) by Phi(z)."""
     x, body = goal.x, goal.node.body
     changes = {f: f.rewrite(sp.exp, deep=False) for f in body.atoms(sp.sinh, sp.cosh, sp.tanh)}
     changes |= {f: 2 * Phi(sp.sqrt(2) * f.args[0]) - 1 for f in body.atoms(sp.erf)}
     changes |= {f: 2 * Phi(-sp.sqrt(2) * f.args[0]) for f in body.atoms(sp.erfc)}
     changes |= {f: sp.sin(*f.args) / sp.cos(*f.args) for f in body.atoms(sp.tan)}
+    normal = body.atoms(Phi)
+    mirrored = (f for f in normal if f.args[0].could_extract_minus_sign() and Phi(-f.args[0]) in normal)
+    changes |= {f: 1 - Phi(-f.args[0]) for f in mirrored}
     changes = {old: new for old, new in changes.items() if depends(old, x)}
     return (
         Rewrite(goal.like(substitute(body, changes)), Message("definition of a function"))
@@ -88,6 +93,8 @@ def by_parts(goal: Goal) -> Rewrite | None:
     x, term = goal.x, goal.term
     factors = (base**n for base, n in term.powers.items() if isinstance(base, SIMPLER_WHEN_DIFFERENTIATED))
     u = next((factor for factor in factors if factor.as_base_exp()[1].is_positive), None)
+    if len(normal := {base: n for base, n in term.powers.items() if base.has(Phi)}) > 1:
+        u = product(normal)
     if u is None:
         return None
     dv = tidy(sp.Mul(*(b**n for b, n in term.powers.items()), sp.exp(term.exponent)) / u, goal.inside)

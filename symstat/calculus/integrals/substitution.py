@@ -39,6 +39,8 @@ def _changed(goal: Goal, g: Expr, u: Expr, monotone: bool) -> Expr | None:
         if g.count(x) == 1 or depends(ratio := product(powers_of(body / derivative, inside)), x):
             old = refine(inverse(g, u, goal.where), new)
             ratio = _clear_roots(refine(substitute(body, {x: old}) * old.diff(u), new), g, u, new)
+        if ratio.has(sp.Derivative):
+            return None
         return Goal(Integral.over(way * ratio, u, lo, hi), facts).normalised()
     except (Declined, ZeroDivisionError):
         return None
@@ -180,6 +182,7 @@ def _candidates(goal: Goal) -> Iterator[Expr]:
             yield x + terms[1] / (2 * terms[2])
     yield from _affine(goal, inner)
     yield from inner
+    yield from (power.base for power in powers if power.base.is_Add and not power.exp.is_Number)
     yield from map(positive, logs)
     for function in functions:
         yield function

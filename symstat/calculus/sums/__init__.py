@@ -10,6 +10,8 @@ RULES = (
     elementary.geometric,
     elementary.zeta_series,
     elementary.logarithmic_series,
+    elementary.poisson_tails,
+    rearranging.count_backwards,
     rearranging.complement,
     hypergeometric.known_series,
     hypergeometric.falling_factorials,

@@ -16,6 +16,7 @@ from symstat.calculus.tidy import tidy
 from symstat.core.build import NOT_FINITE, apply, raised, split_product, substitute
 from symstat.core.ring import expanded, linear_in, polynomial_in
 from symstat.core.signs import ZERO
+from symstat.core.special import gammainc
 from symstat.core.step import Message
 
 MOST_MISSING = 8
@@ -128,7 +129,8 @@ def zeta_series(goal: Goal) -> Rewrite | None:
     if summand_of(goal).z != 1 or not (found := _single_power(goal)) or not _is_range(goal):
         return None
     c, s, constant = found
-    if not (goal.facts.positive(s - 1) if goal.hi is oo else goal.facts.integer(c)):
+    whole = goal.facts.integer(c) or (s.is_Integer and s > 0)
+    if not (goal.facts.positive(s - 1) if goal.hi is oo else whole):
         return None
     value = constant * _power_sum(tidy(s, goal.facts), goal.lo + c, oo if goal.hi is oo else goal.hi + c)
     return Rewrite(
@@ -153,6 +155,21 @@ def logarithmic_series(goal: Goal) -> Rewrite | None:
     return Rewrite(constant * z**-c * series, Message("logarithmic series", z=z))
 
 
+def poisson_tails(goal: Goal) -> Rewrite | None:
+    """The sum of z^k*P(k, t) over k >= 1 is the integral of z*exp((z - 1)*s) up to t."""
+    term = summand_of(goal)
+    tail = product(term.others)
+    if not (
+        term.plain and isinstance(tail, gammainc) and goal.hi is oo and goal.facts.positive(tail.args[1])
+    ):
+        return None
+    (shape, t), z = tail.args, term.z
+    if t.has(goal.x) or expanded(shape - goal.x + goal.lo) != 1:
+        return None
+    total = t if goal.facts.decide(z - 1, ZERO) else (1 - sp.exp((z - 1) * t)) / (1 - z)
+    return Rewrite(term.constant * z**goal.lo * total, Message("Poisson tails"))
+
+
 def rational_series(goal: Goal) -> Rewrite | None:
     """Each partial fraction sums to a digamma or a zeta function."""
     k, facts = goal.x, goal.facts
@@ -167,6 +184,9 @@ def rational_series(goal: Goal) -> Rewrite | None:
         if not (found := _single_power(piece)):
             return None
         c, s, constant = found
+        if goal.hi is not oo and facts.integer(c):
+            value += constant * _power_sum(s, goal.lo + c, goal.hi + c)
+            continue
         ends = [goal.lo + c] + [goal.hi + c + 1] * (goal.hi is not oo)
         tails = [-sp.polygamma(0, end) if s == 1 else sp.zeta(s, end) for end in ends]
         value += constant * (tails[0] - sum(tails[1:]))
@@ -182,7 +202,7 @@ def power_series_of_fractions(goal: Goal) -> Rewrite | None:
     term, k = summand_of(goal), goal.x
     if (
         not term.plain
-        or term.z == 1
+        or (term.z == 1 and goal.hi is oo)
         or (parts := as_partial_fractions(goal.with_body(product(term.others)))) is None
     ):
         return None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import pairwise
 
 import sympy as sp
@@ -14,6 +15,7 @@ from symstat.calculus.sums.elementary import converges
 from symstat.calculus.sums.summand import MANY, Summand, factorial, summand_of
 from symstat.calculus.tidy import tidy
 from symstat.core.build import gamma, raised, relation, substitute
+from symstat.core.facts import Facts
 from symstat.core.nodes import Sum
 from symstat.core.ring import expanded, polynomial_in
 from symstat.core.special import betainc, gammainc
@@ -121,6 +123,16 @@ def _rising_vandermonde(s: Shape, goal: Goal) -> Series | None:
     return Series(Message("beta binomial sum", a=a, b=b), term, total, scale, n)
 
 
+def _alternating(s: Shape, goal: Goal) -> Series | None:
+    (a,), (c,), n = s.above, s.below, s.down_below[0] - 1
+    b = expanded(c - a)
+    if s.z != -1 or not goal.facts.integer(n) or not goal.facts.positive(a, b):
+        return None
+    term = (-1) ** s.j * _choose(n, s.j) * gamma(s.j + a) / gamma(s.j + c)
+    total = gamma(a) * gamma(n + b) / gamma(b) / gamma(n + c)
+    return Series(Message("alternating binomial sum"), term, total, 1 / factorial(n), n)
+
+
 def _gauss(s: Shape, goal: Goal) -> Series | None:
     (a, b), (c,) = s.above, s.below
     if s.z != 1 or not goal.facts.positive(a, b, c - a - b):
@@ -132,7 +144,8 @@ def _gauss(s: Shape, goal: Goal) -> Series | None:
 
 def _bessel(s: Shape, goal: Goal) -> Series | None:
     order, root = s.below[0] - 1, tidy(2 * sp.sqrt(s.z), goal.facts)
-    if not goal.facts.positive(s.z, order + 1):
+    # At a negative whole order the first terms vanish, and the series is still that of the function.
+    if not goal.facts.positive(s.z) or not (goal.facts.integer(order) or goal.facts.positive(order + 1)):
         return None
     term = s.z**s.j / (sp.factorial(s.j) * factorial(s.j + order))
     scale = s.z ** (-order / 2)
@@ -167,6 +180,7 @@ KNOWN = {
     (1, 0, 0, 0): _negative_binomial,
     (0, 1, 0, 2): _vandermonde,
     (1, 0, 1, 1): _rising_vandermonde,
+    (1, 1, 0, 1): _alternating,
     (2, 1, 0, 0): _gauss,
     (0, 1, 0, 0): _bessel,
 }
@@ -199,12 +213,20 @@ def _reaches(limit: Expr, edges: list[Expr], way: int, goal: Goal) -> bool:
     )
 
 
+def _chosen(limit: Expr, facts: Facts) -> Expr:
+    """A limit without maxima and minima, in the case at hand."""
+    if isinstance(limit, sp.Max | sp.Min):
+        return reduce(lambda a, b: b if facts.less(a, b) == isinstance(limit, sp.Max) else a, limit.args)
+    return sp.Add(*(_chosen(term, facts) for term in limit.args)) if limit.is_Add else limit
+
+
 def known_series(goal: Goal) -> Rewrite | None:
     if summand_of(goal).plain and goal.hi is not oo:
         return None  # summation by parts is elementary
+    term = _seeded(goal).absorbed()
     return _recognise(
         goal,
-        _seeded(goal).absorbed(),
+        term.in_gammas() if term.z == -1 and list(term.others.values()) == [-1] else term,
         lambda shape: KNOWN[shape.counts](shape, goal) if shape.counts in KNOWN else None,
     )
 
@@ -237,6 +259,7 @@ def _recognise(goal: Goal, term: Summand, identify: Callable[[Shape], Series | N
             (goal.hi - goal.lo).is_Integer and series.end.is_Integer and series.end < MANY
         ):
             return None
+        lo, hi = (_chosen(limit, facts) for limit in (lo, hi))
         if hi is not oo and facts.less(hi, lo):
             return Rewrite(S.Zero, Message("no terms"))
         first = series.share(lo) if facts.less(S.Zero, lo) else S.One

@@ -9,9 +9,9 @@ from symstat.calculus.regions import MOST_LISTED, Integers
 from symstat.calculus.sums.hypergeometric import natural_range
 from symstat.calculus.sums.summand import MANY, summand_of
 from symstat.calculus.tidy import tidy
-from symstat.core.build import LONGEST_BITS, NOT_FINITE, depends, substitute, symbols_in
+from symstat.core.build import LONGEST_BITS, NOT_FINITE, depends, relation, substitute, symbols_in
 from symstat.core.nodes import Sum
-from symstat.core.ring import expanded
+from symstat.core.ring import expanded, linear_in
 from symstat.core.step import Message
 
 FEW = 6
@@ -56,6 +56,22 @@ def reflect(goal: Goal) -> Rewrite | None:
     return Rewrite(
         Sum.over(substitute(body, {k: -k}), k, -turn, oo) + rest, Message("reverse the index", k=k)
     )
+
+
+def count_backwards(goal: Goal) -> Rewrite | None:
+    """A finite sum that divides by c - k is one that divides by j."""
+    k, term = goal.x, summand_of(goal)
+    if goal.lo is -oo or goal.hi is oo or not term.plain:
+        return None
+    lines = [linear_in(base, k) for base, n in term.others.items() if not (n.is_Integer and n > 0)]
+    centres = [-line[0] / line[1] for line in lines if line and line[1].is_Number]
+    if not centres or len(centres) < len(lines) or not goal.facts.positive(*(c - goal.hi for c in centres)):
+        return None
+    c = next(filter(goal.facts.integer, centres), goal.hi)
+    j = goal.facts.fresh("jil", goal.node)
+    body = tidy(substitute(goal.node.body, {k: c - j}), goal.facts.among(j, c - goal.hi, c - goal.lo))
+    message = Message("count backwards", change=relation(sp.Eq, j, c - k))
+    return Rewrite(Sum.over(body, j, expanded(c - goal.hi), expanded(c - goal.lo)), message)
 
 
 def complement(goal: Goal) -> Rewrite | None:
