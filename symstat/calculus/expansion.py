@@ -86,6 +86,8 @@ class Expansion:
         if (basic := self._in_basic_functions(expr)) is not None:
             return self.series(basic)
         *fixed, z = expr.args
+        if isinstance(expr, gammainc | betainc) and any(depends(shape, self.x) for shape in fixed):
+            return self._large_shapes(fixed, z)
         if not isinstance(z, Expr) or z.has(sp.I) or any(depends(arg, self.x) for arg in fixed):
             raise Declined("a function of unknown growth")
         target = tidy(self.limit(z), self.facts)
@@ -134,6 +136,9 @@ class Expansion:
             return constant(level - way * int(crossed))
         if expr.func is sp.gamma and target == 0:
             return self.series(gamma(z + 1) / z)
+        if expr.func is gammainc and target == 0 and self.facts.positive(*fixed) and self.sign(z) > 0:
+            relative = self.arithmetic.add(constant(S.One), self._of_order(z))
+            return self.arithmetic.multiply(self.series(z ** fixed[0] / gamma(fixed[0] + 1)), relative)
         lo, hi = map(sp.sympify, ANALYTIC.get(expr.func, (0, 0)))
         if lo == hi or not (self.facts.less(lo, target) and self.facts.less(target, hi)):
             raise Declined("a function with no Taylor series here")
@@ -165,6 +170,25 @@ class Expansion:
         if way > 0 and kind is gammainc and self.facts.decide(expr.args[0], POSITIVE):
             return arithmetic.add(constant(S.One), self._of_order(z**-length))
         raise Declined("a function of unknown growth")
+
+    def _large_shapes(self, shapes: list[Expr], z: Expr) -> Series:
+        """The cdf of a gamma or a beta law, to within the uniform bound of Berry and Esseen.
+
+        A beta variable is below z when one gamma variable is below z/(1 - z) times another.
+        """
+        large = [shape for shape in shapes if depends(shape, self.x)]
+        positive = [*shapes, z] if len(shapes) == 1 else [*shapes, z, 1 - z]
+        if any(self.limit(shape) is not sp.oo for shape in large) or any(self.sign(p) < 1 for p in positive):
+            raise Declined("a function of unknown growth")
+        a, b = shapes[0], shapes[-1]
+        if len(shapes) == 1:
+            form: Expr = Phi((z - a) / sp.sqrt(a))
+        elif len(large) == 2:
+            form = Phi((b * z - a * (1 - z)) / sp.sqrt(a * (1 - z) ** 2 + b * z**2))
+        else:
+            form = gammainc(a, b * z / (1 - z)) if b in large else 1 - gammainc(b, a * (1 - z) / z)
+        errors = (self._of_order(1 / sp.sqrt(shape)) for shape in large)
+        return reduce(self.arithmetic.add, errors, self.series(form))
 
     def _stirling(self, z: Expr, order: int) -> Series:
         """A derivative of log(gamma(z)). DLMF 5.11.1."""

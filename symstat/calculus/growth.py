@@ -129,6 +129,12 @@ class Approach:
             return self.facts.sign(self.lead(lead.rate).coefficient)
         return self.facts.sign(lead.power) or self.facts.sign(lead.logs)
 
+    def sign(self, expr: Expr) -> int:
+        """The sign that it has near the point."""
+        if (lead := self.lead(expr)).wave:
+            raise Declined("a sign that may keep changing")
+        return self.facts.sign(lead.coefficient)
+
     def shape(self, lead: Lead) -> Expr:
         """The leading term in x, without its coefficient."""
         return refine(self.w**lead.power * sp.log(self.w) ** lead.logs * sp.exp(lead.rate), self.facts)
@@ -158,7 +164,7 @@ class Approach:
         base, exponent = expr.args
         if not depends(exponent, self.x):
             return self._raised(self.lead(base) if base.is_Mul else self._raw(base), exponent)
-        sign = 1 if depends(base, self.x) else self.facts.sign(base)
+        sign = 1 if depends(base, self.x) and self.facts.nonnegative(base) else self.sign(base)
         if not sign:
             return Lead(S.Zero)
         return Lead(rate=exponent * sp.log(sign * base), wave=Wave.SWINGS if sign < 0 else Wave.NONE)

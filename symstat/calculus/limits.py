@@ -64,6 +64,10 @@ def _lines(node: Limit, facts: Facts) -> list[Line]:
 
 def _by_leading_terms(body: Expr, approach: Approach) -> Expr:
     """For what has no series, such as an alternating sign or a tail beyond all powers."""
+    roots = [power.base for power in body.atoms(sp.Pow) if not approach.facts.integer(power.exp)]
+    for part in (*roots, *(log.args[0] for log in body.atoms(sp.log))):
+        if depends(part, approach.x) and approach.sign(part) < 0:
+            raise Declined("a formula that is not real in the end")
     value = None if body.has(sp.I, *NOT_FINITE) else approach.limit(refine(body, approach.facts))
     if value is None or depends(value, approach.x) or (value.has(*NOT_FINITE) and value not in INFINITE):
         raise Declined("a limit that cannot be found")

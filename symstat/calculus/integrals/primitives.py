@@ -137,7 +137,7 @@ def _root_of_a_quadratic(term: Term, goal: Goal) -> Expr | None:
         angle = sp.asin(tidy(-slope / sp.sqrt(-gap), goal.inside)) / sp.sqrt(-a)
     elif goal.positive(a, gap):
         angle = sp.asinh(tidy(slope / sp.sqrt(gap), goal.inside)) / sp.sqrt(a)
-    elif goal.positive(a, -gap):
+    elif facts.positive(a) and (goal.inside.nonzero(slope) or goal.positive(-gap)):
         way = goal.where.sign(slope)
         angle = (
             way * sp.log(tidy(way * slope / (2 * sp.sqrt(a)), goal.inside) + sp.sqrt(quadratic)) / sp.sqrt(a)
