@@ -82,7 +82,7 @@ def test_what_has_no_meaning_is_refused(given, question, words):
 
 def test_a_simulated_check_says_so_and_can_fail():
     derivation = derive("P(X < 2*Y)", UNIFORMS)
-    tower = next(step for step in derivation.steps if step.rule == "tower")
+    tower = next(step for step in derivation.steps if step.rule == "joint total")
     assert "by simulation" in derivation.check(timeout=None).grounds[tower]
     wrong = replace(derivation.trace, steps=(replace(tower, after=tower.after * 11 / 10),))
     assert next(check_steps(wrong))[0] is Verdict.FAILED

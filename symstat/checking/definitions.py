@@ -5,26 +5,42 @@ from collections.abc import Mapping
 import sympy as sp
 from sympy import Basic, Expr, S, oo
 
-from symstat.core.build import apply, only_if, piecewise, relation, substitute
-from symstat.core.law import Atom, Law, Part, Stretch
-from symstat.core.network import fixed_values, likelihood, observation, with_ancestors
+from symstat.checking.estimates import Estimates, LazyPoint
+from symstat.checking.witnesses import with_witnesses
+from symstat.core.build import (
+    INDEX,
+    apply,
+    conjuncts,
+    only_if,
+    piecewise,
+    rebuild,
+    relation,
+    substitute,
+    symbols_in,
+)
+from symstat.core.law import Atom, Law
+from symstat.core.network import Laws, fixed_values, sources, with_ancestors, with_observations
 from symstat.core.nodes import (
     ArgMax,
+    Binder,
     DerivativeAt,
     IntegerArgMax,
+    Integral,
     LeastInteger,
+    Limit,
+    Observation,
     Quantity,
     RandomVariable,
     Root,
-    Simulated,
-    Spread,
+    Statistic,
+    Sum,
+    depth,
     outermost,
     random_variables,
 )
+from symstat.core.trace import Trace
+from symstat.numeric.evaluate import Point
 from symstat.numeric.numbers import Unevaluable
-
-WINDOWS = (sp.Rational(-1, 50), sp.Rational(1, 50), sp.Rational(1, 200))
-"""The widths over which a density of several variables is estimated."""
 
 
 def _hidden(name: str) -> sp.Symbol:
@@ -37,98 +53,127 @@ def _over(a: Expr, b: Expr) -> Expr:
     return sp.Mul(a, sp.Pow(b, -1, evaluate=False), evaluate=False)
 
 
-def _is_short(part: Part) -> bool:
-    return not isinstance(part, Stretch) and not sp.Tuple(part.lo, part.hi).has(oo, -oo)
-
-
-def _within(value: Expr, start: Expr, width: Expr) -> Basic:
-    lo, hi = (start, start + width) if width > 0 else (start + width, start)
-    return sp.And(relation(sp.Gt, value, lo), relation(sp.Lt, value, hi))
-
-
 def _finite(value: Expr) -> Basic:
     return relation(sp.Lt, apply(sp.Abs, value), oo)
 
 
 class Definitions:
-    def __init__(self, laws: Mapping[RandomVariable, Law], functions: Mapping[RandomVariable, Basic]) -> None:
+    def __init__(self, trace: Trace, deepest: int = 1) -> None:
+        """Integrals that are nested more deeply than `deepest` are simulated."""
+        laws = with_witnesses(trace.laws)
         self.laws = {
             variable: law.substituted({law.x: _hidden(variable.name)}) for variable, law in laws.items()
         }
-        self.functions = functions
+        self.functions, self.deepest = {**trace.definitions, **trace.introduced}, deepest
+        self.estimates = Estimates(self.laws)
 
     def of(self, expr: Basic) -> Basic:
-        """With each quantity replaced by its definition."""
-        return substitute(
-            expr, {quantity: self._quantity(quantity) for quantity in outermost(expr, Quantity)}
-        )
+        """With each quantity replaced by its definition, which must be evaluated `at` a point."""
+        while expr.has(*self.functions):
+            expr = _everywhere(expr, self.functions)
+        meanings = {part: self._meaning(part) for part in outermost(expr, (Quantity, Binder))}
+        return substitute(expr, meanings)
+
+    def at(self, point: Point) -> LazyPoint:
+        return LazyPoint(point, self.estimates)
+
+    def _meaning(self, part: Basic) -> Basic:
+        if isinstance(part, Quantity):
+            return self._quantity(part)
+        if isinstance(part, Limit) and part.has(Quantity):
+            if part.span[1] is not oo:
+                raise Unevaluable("the limit of a quantity at a finite point")
+            return self.estimates.symbol(self.estimates.far_out, self.of(part.body), part.span[0])
+        if part.has(Quantity):
+            return part.over(self.of(part.body), *part.span)
+        nested = isinstance(part, Integral | Sum) and depth(part) > self.deepest
+        return self.estimates.symbol(self.estimates.nested, part) if nested else part
 
     def _quantity(self, quantity: Quantity) -> Basic:
         base, order = quantity.subject.as_base_exp() if quantity.name == "E" else (S.One, S.One)
         for mean in outermost(base, Quantity) if order.is_Integer and order > 1 else ():
-            if mean == quantity.another("E", base + mean):
+            if mean == quantity.another("E", base + mean) and not random_variables(mean):
                 return self._quantity(quantity.another("central", mean.subject, order))
-        args = [self.of(arg) for arg in quantity.args[1:]]
-        for variable, function in reversed(list(self.functions.items())):
-            args = [substitute(arg, {variable: self.of(function)}) for arg in args]
-        subject, given, *options = args
-        if quantity.name in ("Cov", "Corr") and given is not sp.true:
-            raise Unevaluable("a conditional covariance")
-        return getattr(_Variable(self.laws, subject, given), quantity.name)(*options)
+        subject, given, *options = (self.of(arg) for arg in quantity.args[1:])
+        if isinstance(given, sp.Tuple):
+            return Quantity.of(quantity.name, subject, *options, given=given)
+        laws = with_observations(self.laws, sp.Tuple(subject, given, *options).atoms(Observation))
+        return getattr(_Variable(laws, self.estimates, subject, given, sp.Tuple(*options)), quantity.name)(
+            *options
+        )
+
+
+def _everywhere(expr: Basic, values: Mapping[RandomVariable, Basic]) -> Basic:
+    """Unlike `substitute`, this reaches inside quantities."""
+    return values[expr] if expr in values else rebuild(expr, [_everywhere(arg, values) for arg in expr.args])
 
 
 class _Variable:
     """A function of the declared variables, given an event. Its methods have the quantities' names."""
 
-    def __init__(self, laws: Mapping[RandomVariable, Law], subject: Basic, given: Basic) -> None:
-        if fixed := fixed_values(subject, given, laws):
+    def __init__(self, laws: Laws, estimates: Estimates, subject: Basic, given: Basic, others: Basic) -> None:
+        about = sp.Tuple(subject, others)
+        fixed = fixed_values(about, given, laws)
+        rest = substitute(sp.And(*(c for c in conjuncts(given) if random_variables(c) - set(fixed))), fixed)
+        variables = with_ancestors(random_variables(sp.Tuple(subject, rest)), laws, fixed)
+        self.single = len(variables) == 1 and not sp.Tuple(about, given).has(Statistic, Quantity)
+        self.single &= not isinstance(subject, sp.Tuple) and not (
+            random_variables(others) - set(variables) and given is not sp.true
+        )
+        if self.single and fixed:
             laws = {variable: law.substituted(fixed) for variable, law in laws.items()}
-            subject, given = substitute(subject, fixed), sp.true
-        self.laws, self.subject, self.given = laws, subject, given
+            subject, given = substitute(subject, fixed), rest
+        self.laws, self.estimates, self.subject, self.given = laws, estimates, subject, given
 
-    def _integral(self, weight: Expr, variables: list[RandomVariable]) -> Expr:
-        nests = [weight, S.One]
-        for variable in reversed(variables):
-            law = self.laws[variable]
-            nests = [law.expectation(substitute(nest, {variable: law.x})) for nest in nests]
-        spread = [v for v in variables if not all(_is_short(part) for part in self.laws[v].parts)]
-        return Simulated(*nests) if len(spread) > 1 or (spread and spread[0] != variables[-1]) else nests[0]
+    def other(self, subject: Basic, given: Basic) -> "_Variable":
+        return _Variable(self.laws, self.estimates, subject, given, sp.Tuple())
+
+    def _integral(self, weight: Expr, variable: RandomVariable) -> Expr:
+        law = self.laws[variable]
+        return law.expectation(substitute(weight, {variable: law.x}))
 
     def mean(self, weight: Expr) -> Expr:
-        order = with_ancestors(random_variables(sp.Tuple(self.subject, self.given, weight)), self.laws)
+        variables = sources(sp.Tuple(self.subject, self.given, weight), self.laws)
+        if len(variables) != 1 or not self.single:
+            return self.estimates.symbol(self.estimates.mean, weight, self.given)
+        (variable,) = variables
         if self.given is sp.true:
-            return self._integral(weight, order)
-        if observed := observation(self.subject, self.given, self.laws):
-            chance = likelihood(self.given, self.laws)
-            return _over(*(self._integral(chance * value, [observed[0]]) for value in (weight, S.One)))
-        return _over(*(self._integral(only_if(self.given, value), order) for value in (weight, S.One)))
+            return self._integral(weight, variable)
+        return _over(*(self._integral(only_if(self.given, value), variable) for value in (weight, S.One)))
 
     def chance(self, kind: type, point: Expr) -> Expr:
-        return self.mean(only_if(relation(kind, self.subject, point)))
+        return self.mean(only_if(sp.And(*(relation(kind, *pair) for pair in self._pairs(point)))))
+
+    def _pairs(self, point: Basic) -> tuple[tuple[Expr, Expr], ...]:
+        joint = isinstance(self.subject, sp.Tuple)
+        return tuple(zip(self.subject, point, strict=True)) if joint else ((self.subject, point),)
 
     @property
     def law(self) -> Law:
         """The declared law of the one variable in the subject."""
-        variables = random_variables(self.subject)
-        if len(with_ancestors(variables, self.laws)) != 1:
+        if not self.single:
             raise Unevaluable("the law of several variables")
-        return self.laws[variables.pop()]
+        return self.laws[random_variables(self.subject).pop()]
 
     def density(self, point: Expr) -> Expr:
         """The density or the mass at a point."""
-        if len(with_ancestors(random_variables(self.subject), self.laws)) > 1:
-            return Spread(*((self.mean(only_if(_within(self.subject, point, h))) / abs(h)) for h in WINDOWS))
+        if not self.single:
+            if point.has(RandomVariable):
+                raise Unevaluable("the density of several variables, at a random point")
+            return self.estimates.symbol(self.estimates.density, self._pairs(point), self.given)
         if self.subject not in self.laws or random_variables(self.given) - {self.subject}:
             if self.law.discrete:
                 # The point may itself hold the variable, so the sum is over a copy of it.
                 copies = {v: law.substituted({law.x: _hidden(f"{v.name}'")}) for v, law in self.laws.items()}
-                mass = _Variable(copies, self.subject, self.given).chance(sp.Eq, _hidden("y"))
+                mass = _Variable(copies, self.estimates, self.subject, self.given, sp.Tuple()).chance(
+                    sp.Eq, _hidden("y")
+                )
                 return substitute(mass, {_hidden("y"): point})
             return DerivativeAt.over(self.cdf(_hidden("y")), _hidden("y"), point, S.One)
         value = substitute(self.law.density, {self.law.x: point})
         if self.given is sp.true:
             return value
-        scale = self._integral(only_if(self.given), [self.subject])
+        scale = self._integral(only_if(self.given), self.subject)
         return only_if(substitute(self.given, {self.subject: point}), _over(value, scale))
 
     def E(self) -> Expr:
@@ -186,7 +231,7 @@ class _Variable:
         return self.mean((self.subject - self.E()) * (second - self.mean(second)))
 
     def Corr(self, second: Expr) -> Expr:
-        spreads = self.Var() * _Variable(self.laws, second, self.given).Var()
+        spreads = self.Var() * self.other(second, self.given).Var()
         return _over(self.Cov(second), sp.Pow(spreads, S.Half, evaluate=False))
 
     def pdf(self, x: Expr) -> Expr:
@@ -203,9 +248,17 @@ class _Variable:
 
     def hazard(self, x: Expr) -> Expr:
         left = self.chance(sp.Ge, x)
-        return piecewise([(_over(self.density(x), left), relation(sp.Gt, left, 0)), (S.NaN, sp.true)])
+        discrete = all(self.laws[variable].discrete for variable in random_variables(self.subject))
+        return piecewise(
+            [
+                (_over(self.pmf(x) if discrete else self.density(x), left), relation(sp.Gt, left, 0)),
+                (S.NaN, sp.true),
+            ]
+        )
 
     def quantile(self, u: Expr) -> Expr:
+        if not self.single:
+            return self.estimates.symbol(self.estimates.quantile, self.subject, self.given, u)
         point, law = _hidden("q"), self.law
         if (
             law.discrete
@@ -248,7 +301,7 @@ class _Variable:
         return self._mean_where_positive(-sp.log(self.density(self.subject), evaluate=False))
 
     def KL(self, second: Expr) -> Expr:
-        other = _Variable(self.laws, second, sp.true)
+        other = self.other(second, sp.true)
         if other.law.continuous != self.law.continuous:
             return oo
         f, g = self.density(self.subject), other.density(self.subject)
@@ -262,3 +315,61 @@ class _Variable:
             return DerivativeAt.over(sp.log(moved, evaluate=False), _hidden("p"), theta, S.One)
 
         return self._mean_where_positive(score(parameters[0]) * score(parameters[-1]))
+
+    def independent(self, second: Basic) -> Expr:
+        return self.estimates.symbol(self.estimates.independent, self.subject, second, self.given)
+
+    def bias(self, target: Expr) -> Expr:
+        return self.E() - target
+
+    def mse(self, target: Expr) -> Expr:
+        return self.mean((self.subject - target) ** 2)
+
+    def markov(self, level: Expr) -> Expr:
+        return _over(self.E(), level)
+
+    def chebyshev(self, distance: Expr) -> Expr:
+        return _over(self.Var(), distance**2)
+
+    def _over_the_sample(self, term: Expr) -> Expr:
+        size = self.laws[min(random_variables(self.subject), key=str)].count
+        return Sum.over(term, sp.Symbol(INDEX.name), S.One, size) if self.law.indexed else size * term
+
+    def crlb(self, target: Expr) -> Expr:
+        (theta,) = symbols_in(target) & symbols_in(self.law.formulas)
+        slope = DerivativeAt.over(substitute(target, {theta: _hidden("p")}), _hidden("p"), theta, S.One)
+        return _over(slope**2, self._over_the_sample(self.fisher(theta)))
+
+    def lyapunov(self) -> Expr:
+        third = self.mean(apply(sp.Abs, self.subject - self.E()) ** 3)
+        spread = sp.Pow(self._over_the_sample(self.Var()), sp.Rational(3, 2), evaluate=False)
+        return _over(self._over_the_sample(third), spread)
+
+    def asymptotic(self) -> sp.Tuple:
+        """The mean and the variance: a statistic of a law, and the mean square of its influence function."""
+
+        def of_a_law(expr: Basic, sample: RandomVariable | None, share: Expr) -> Basic:
+            """With that share of a sample's law moved to one point, at which `#at` stands."""
+            if not isinstance(expr, Statistic):
+                return rebuild(expr, [of_a_law(arg, sample, share) for arg in expr.args])
+
+            def mean(body: Expr) -> Expr:
+                average = self.other(body, sp.true).E()
+                moved = substitute(body, {sample: _hidden("at")}) if body.has(sample or ()) else average
+                return average + share * (moved - average)
+
+            body = of_a_law(expr.body, sample, share)
+            if len(variables := random_variables(body)) > 1 or expr.kind not in ("sum", "mean", "samplevar"):
+                raise Unevaluable("a statistic with no plain influence function")
+            if expr.kind == "samplevar":
+                return mean(body**2) - mean(body) ** 2
+            return mean(body) * (self.laws[variables.pop()].size if expr.kind == "sum" else 1)
+
+        terms = []
+        for sample in random_variables(self.subject):
+            influence = DerivativeAt.over(
+                of_a_law(self.subject, sample, _hidden("e")), _hidden("e"), S.Zero, S.One
+            )
+            law = self.laws[sample].substituted({self.laws[sample].x: _hidden("at")})
+            terms.append(_over(law.expectation(influence**2), law.size))
+        return sp.Tuple(of_a_law(self.subject, None, S.Zero), sp.Add(*terms))

@@ -6,18 +6,22 @@ cancel or an integral is left, that entry is evaluated in ball arithmetic instea
 
 import keyword
 import operator
+import warnings
 from functools import reduce
 from typing import Any
 
 import numpy as np
 import sympy as sp
+from flint import acb
 from numpy.typing import ArrayLike
 from sympy import Basic
 
 from symstat.checking.definitions import Definitions
 from symstat.core.build import NOT_FINITE, symbols_in
+from symstat.core.codec import decode, encode
 from symstat.core.errors import DataError, ModelError, SymstatError
-from symstat.core.nodes import Binder, RandomVariable, Simulated
+from symstat.core.law import Distribution
+from symstat.core.nodes import Binder, Quantity, RandomVariable
 from symstat.core.text import text
 from symstat.core.trace import Trace
 from symstat.numeric.evaluate import evaluate, exact
@@ -34,25 +38,28 @@ class Compiled:
 
     def __init__(self, trace: Trace) -> None:
         try:
-            self.formula = Definitions(trace.laws, trace.definitions).of(trace.result)
-            if self.formula.has(Simulated):
-                raise Unevaluable("it needs an integral in several variables")
+            if trace.result.has(Distribution) or getattr(trace.question, "name", "") in ("law", "asymptotic"):
+                raise Unevaluable("a law is not a number; ask for its pdf or its cdf")
+            self.definitions = Definitions(trace, deepest=2)
+            self.formula = self.definitions.of(trace.result)
         except Unevaluable as reason:
             raise SymstatError(f"{text(trace.question)} cannot be evaluated numerically: {reason}") from None
-        self.assumptions = trace.assumptions
-        self.needed = sorted(symbol.name for symbol in symbols_in(self.formula))
-        mentioned = (
-            trace.question,
-            *trace.assumptions,
-            *(law.expectation(sp.S.One) for law in trace.laws.values()),
+        self.trace, self.assumptions = trace, trace.assumptions
+        laws = (symbol for law in self.definitions.laws.values() for symbol in law.symbols)
+        inputs = _names(
+            sp.Tuple(trace.result, *laws, *trace.definitions.values(), *trace.introduced.values())
         )
-        names = {
-            s.name
-            for expr in (self.formula, *mentioned)
-            for s in symbols_in(expr)
-            if not isinstance(s, RandomVariable)
-        }
+        self.simulated = bool(self.definitions.estimates.recipes)
+        self.needed = (
+            inputs
+            if self.simulated and trace.result.has(Quantity)
+            else _names(trace.result if self.simulated else self.formula)
+        )
+        names = inputs | self.needed | _names(sp.Tuple(trace.question, *trace.assumptions))
         self.keywords = {name + "_" * keyword.iskeyword(name): name for name in sorted(names)}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restored, (encode(self.trace),)
 
     def __repr__(self) -> str:
         return f"<function of {', '.join(self.keywords) or 'nothing'}>"
@@ -74,9 +81,23 @@ class Compiled:
         count = int(np.prod(shape))
         with np.errstate(all="ignore"):
             self._check(columns, count)
-            result = _values(self.formula, columns, count)
+            result = (
+                self._estimates(columns, count) if self.simulated else _values(self.formula, columns, count)
+            )
             missing = reduce(operator.or_, map(np.isnan, columns.values()), np.False_)
         return (np.where(missing, np.nan, result) if missing.any() else result).reshape(shape)[()]
+
+    def _estimates(self, columns: Columns, count: int) -> Array:
+        values = []
+        for row in range(count):
+            point = self.definitions.at({name: exact(float(v)) for name, v in _rows(columns, row).items()})
+            try:
+                values.append(ball(evaluate(self.formula, point)))
+            except Unevaluable as reason:
+                raise SymstatError(f"no reliable value: {reason}") from None
+        if (error := max((float(value.rad()) for value in values), default=0.0)) > 1e-9:
+            warnings.warn(f"these values were simulated, and may be off by {error:.1g}", stacklevel=3)
+        return np.array([(complex if isinstance(value, acb) else float)(value.mid()) for value in values])
 
     def _arrays(self, values: dict[str, ArrayLike]) -> Columns:
         arrays = {}
@@ -109,15 +130,23 @@ class Compiled:
                     raise ModelError(f"this derivation assumes {text(condition)}, which fails at {at}")
 
 
+def _restored(trace: bytes) -> Compiled:
+    return Compiled(decode(trace))
+
+
+def _names(expr: Basic) -> set[str]:
+    return {
+        s.name for s in symbols_in(expr) if not isinstance(s, RandomVariable) and not s.name.startswith("#")
+    }
+
+
 def _rows(columns: Columns, chosen: Any) -> Columns:
     return {name: column[chosen] if column.ndim else column for name, column in columns.items()}
 
 
 def _values(expr: Basic, columns: Columns, count: int) -> Array:
     """Each case of a formula is evaluated only where it applies."""
-    result = np.full(
-        count, np.nan, dtype=complex if expr.has(sp.I) and not isinstance(expr, sp.Abs) else float
-    )
+    result = np.full(count, np.nan, dtype=complex if expr.has(sp.I) else float)
     if isinstance(expr, sp.Piecewise) and not any(case.has(sp.Integral, sp.Sum) for _, case in expr.args):
         undecided = np.ones(count, bool)
         for value, case in expr.args:
@@ -163,8 +192,4 @@ def _precise(expr: Basic, point: Columns) -> complex:
             raise Unevaluable("the value is not accurate enough")
     except Unevaluable as reason:
         raise SymstatError(f"no reliable value{' at ' * bool(at)}{at}: {reason}") from None
-    return (
-        complex(ball(value).mid())
-        if expr.has(sp.I) and not isinstance(expr, sp.Abs)
-        else float(ball(value).real.mid())
-    )
+    return complex(ball(value).mid()) if expr.has(sp.I) else float(ball(value).real.mid())

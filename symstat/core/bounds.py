@@ -119,7 +119,7 @@ def _others(leaf: Expr, signs: SignsOf) -> Iterator[Fact]:
 
 def numeric_signs(number: Expr) -> Signs:
     """The sign of a constant; ANY if it is too near 0 to tell, or is not real."""
-    if number.has(Binder):
+    if number.has(Binder, sp.Piecewise):
         return ANY
     try:
         value = number.evalf(20, strict=True)

@@ -22,6 +22,10 @@ def parameter(name: str) -> sp.Symbol:
     return sp.Symbol(name, real=True)
 
 
+INDEX = parameter("i")
+"""The place of an observation, in a sample's law or in a statistic."""
+
+
 def bound(name: str) -> sp.Dummy:
     """The bound variable of that name: always the same one, so that results can be cached."""
     return sp.Dummy(name, dummy_index=0, real=True)

@@ -1,6 +1,6 @@
 """Splitting work into cases, and joining the results into one formula."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any, Generic, TypeVar, cast
@@ -27,8 +27,11 @@ class Case(Generic[T]):
     value: T
 
 
-def by_cases(work: Callable[[Facts], T], facts: Facts) -> list[Case[T]]:
-    """Do the work, starting again on both sides of each fact that it needs and does not have."""
+def by_cases(work: Callable[[Facts], T], facts: Facts, about: Set[Basic] | None = None) -> list[Case[T]]:
+    """Do the work, starting again on both sides of each fact that it needs and does not have.
+
+    With `about`, a fact that mentions none of those symbols is left for the caller to split on.
+    """
     done: list[Case[T]] = []
     pending: list[tuple[Facts, tuple[Fact, ...]]] = [(facts, ())]
     while pending:
@@ -38,6 +41,8 @@ def by_cases(work: Callable[[Facts], T], facts: Facts) -> list[Case[T]]:
         try:
             done.append(Case(local, path, work(local)))
         except Split as split:
+            if about is not None and not about & symbols_in(split.fact.expr):
+                raise
             possible = local.signs(split.fact.expr) if whole_of(split.fact) is None else ANY
             sides = [
                 Fact(expr, signs & possible or signs) for expr, signs in (split.fact, split.fact.negated())

@@ -14,7 +14,7 @@ from sympy.core.mul import _mulsort
 from sympy.core.relational import Relational
 from sympy.functions.elementary.piecewise import ExprCondPair
 
-from symstat.core.nodes import RandomVariable
+from symstat.core.nodes import Observation, RandomVariable
 
 
 def _node(kind: Any, *args: Basic) -> Basic:
@@ -33,8 +33,10 @@ def _node(kind: Any, *args: Basic) -> Basic:
 
 class _Encoder(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, Observation):
+            return Observation.of, (value.sample, value.index, value.name)
         if isinstance(value, sp.Symbol):
-            return (RandomVariable if isinstance(value, RandomVariable) else sp.Symbol), (value.name,)
+            return (type(value) if isinstance(value, RandomVariable) else sp.Symbol), (value.name,)
         if isinstance(value, Basic) and value.args:
             return _node, (value.func, *value.args)
         return NotImplemented

@@ -55,6 +55,8 @@ class Facts:
     known: tuple[Fact, ...] = ()
     """The assumptions in the form that proofs use."""
     integers: frozenset[Expr] = frozenset()
+    fractional: frozenset[Expr] = frozenset()
+    """What is known not to be an integer."""
     values: tuple[tuple[Expr, Expr], ...] = ()
     """The symbols that an equation fixes."""
     generic: frozenset[Expr] = frozenset()
@@ -99,6 +101,8 @@ class Facts:
         if (subject := whole_of(fact)) is not None and fact.signs <= NONPOSITIVE:
             facts = replace(facts, integers=self.integers | {subject})
             return replace(facts, known=tuple(tightened(facts, old) for old in self.known))
+        if subject is not None and 0 not in fact.signs:
+            facts = replace(facts, fractional=self.fractional | {subject})
         expr, signs = tightened(self, self.simplest(Fact(self.reduce(fact.expr), fact.signs)))
         if signs & self.signs(expr) == ZERO and (solved := self._solve(expr)):
             return facts._fix(*solved)
@@ -114,6 +118,11 @@ class Facts:
     @memo
     def almost_everywhere(self, symbol: Expr) -> "Facts":
         return replace(self, generic=self.generic | {symbol})
+
+    @memo
+    def naming(self, symbol: Expr) -> "Facts":
+        """With a new symbol's name taken."""
+        return replace(self, asked=self.asked | {symbol.name})
 
     def _solve(self, zero: Expr) -> tuple[Expr, Expr] | None:
         for symbol in sorted(symbols_in(zero), key=lambda s: (s in self.integers, -self.age(s), s.name)):
@@ -178,6 +187,8 @@ class Facts:
             found = frozenset(range(low, high + 1))
         elif isinstance(expr, sp.Piecewise):
             found = frozenset().union(*(self.assume(case).signs(value) for value, case in expr.args))
+        if len(found) > 1 and any(self.integer(expr + way * f) for f in self.fractional for way in (1, -1)):
+            found -= ZERO
         if len(found) > 1 and (rounded := as_floor(self, expr)):
             way, gap = rounded
             below, above = self.signs(gap), self.signs(gap - 1)
@@ -324,6 +335,13 @@ class Facts:
             sign = sg.power(self.signs(factor), n)
             if sign in (POSITIVE, NEGATIVE):
                 signs = sg.times(signs, sign)
+            elif (
+                factor.is_Pow
+                and factor.exp.is_Rational
+                and factor.exp * n > 0
+                and self.nonnegative(factor.base)
+            ):
+                unknown.append(factor.base)
             else:
                 unknown.append(factor if n % 2 else factor**2)
         if not unknown:

@@ -7,7 +7,7 @@ from sympy import Basic, Expr, S
 from sympy.core.relational import Relational
 
 from symstat.core.build import conjuncts, symbols_in, whole_subject
-from symstat.core.nodes import Binder, Quantity, RandomVariable
+from symstat.core.nodes import Binder, Quantity, RandomVariable, Statistic
 
 
 class Fraction(NamedTuple):
@@ -32,6 +32,8 @@ def _degree(expr: Expr) -> float:
         return _degree(expr.base) * float(expr.exp)
     if isinstance(expr, Quantity) and isinstance(expr.subject, Expr):
         return _degree(expr.subject)
+    if isinstance(expr, Statistic):
+        return _degree(expr.body)
     if isinstance(expr, sp.exp | sp.gamma | sp.zeta):
         return _degree(expr.args[0])
     return (

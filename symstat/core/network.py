@@ -5,18 +5,18 @@ from collections.abc import Iterable, Mapping
 import sympy as sp
 from sympy import Basic
 
-from symstat.core.build import conjuncts, substitute
+from symstat.core.build import conjuncts
 from symstat.core.law import Law
-from symstat.core.nodes import RandomVariable, random_variables
+from symstat.core.memo import memo
+from symstat.core.nodes import Observation, RandomVariable, Statistic, random_variables
 
 Laws = Mapping[RandomVariable, Law]
-"""In the order of declaration, so parents come first."""
+"""Parents come first."""
 
 
-def parents(law: Law) -> set[RandomVariable]:
-    return random_variables(
-        sp.Tuple(*(side for part in law.parts for side in (part.formula, part.lo, part.hi, part.when)))
-    )
+@memo
+def parents(law: Law) -> frozenset[RandomVariable]:
+    return frozenset(random_variables(sp.Tuple(law.formulas, law.count)))
 
 
 def with_ancestors(
@@ -31,32 +31,42 @@ def with_ancestors(
     return [variable for variable in laws if variable in needed]
 
 
-def fixed_values(subject: Basic, given: Basic, laws: Laws) -> dict[Basic, Basic] | None:
-    """The values in a condition such as N = n, if they can simply be put into the laws that remain.
+def sources(expr: Basic, laws: Laws) -> list[RandomVariable]:
+    """All the variables that bear on an expression, in order."""
+    return with_ancestors(random_variables(expr), laws)
+
+
+def unrelated(a: Basic, b: Basic, laws: Laws) -> bool:
+    """Whether two expressions have no source in common, and so are independent."""
+    first, second = (set(sources(side, laws)) for side in (a, b))
+    samples = ({v.sample for v in side if isinstance(v, Observation)} for side in (first, second))
+    return not (first & second or next(samples) & second or next(samples) & first)
+
+
+def with_observations(laws: Laws, observations: Iterable[Observation]) -> Laws:
+    """With a law for each of these members of the samples."""
+    return {
+        **laws,
+        **{member: laws[member.sample].at(member.index) for member in sorted(observations, key=str)},
+    }
+
+
+def fixed_values(subject: Basic, given: Basic, laws: Laws) -> dict[Basic, Basic]:
+    """The values in a condition such as N = n that can simply be put into the laws that remain.
 
     That is so unless they say something about a variable that remains, as an effect does of its cause.
     """
-    values = {}
+    equations = {}
     for part in conjuncts(given):
-        if (
-            not (isinstance(part, sp.Eq) and part.lhs in laws and not random_variables(part.rhs))
-            or part.lhs in values
-        ):
-            return None
-        values[part.lhs] = part.rhs
-    remaining = with_ancestors(random_variables(subject), laws, values)
-    return values if remaining and not set(remaining) & set(with_ancestors(values, laws)) else None
-
-
-def observation(subject: Basic, given: Basic, laws: Laws) -> tuple[RandomVariable, RandomVariable] | None:
-    """The cause and the effect, if what is given is a variable that depends on the subject's alone."""
-    if not (isinstance(given, sp.Eq) and given.lhs in laws) or random_variables(given.rhs):
-        return None
-    cause, *others = with_ancestors([given.lhs], laws)
-    return (cause, given.lhs) if others == [given.lhs] and random_variables(subject) == {cause} else None
-
-
-def likelihood(given: Basic, laws: Laws) -> Basic:
-    """The density or mass of the observed value, as a function of its cause."""
-    effect = laws[given.lhs]
-    return substitute(effect.density, {effect.x: given.rhs})
+        for variable, value in (part.args, part.args[::-1]) if isinstance(part, sp.Eq) else ():
+            in_a_statistic = isinstance(variable, Observation) and sp.Tuple(subject, given).has(Statistic)
+            if variable in laws and not (random_variables(value) or in_a_statistic):
+                equations[variable] = part, value
+    while True:
+        used = [part for part, _ in equations.values()]
+        rest = sp.Tuple(subject, *(part for part in conjuncts(given) if part not in used))
+        remaining = set(with_ancestors(random_variables(rest), laws, equations))
+        effects = [v for v in equations if remaining & set(with_ancestors(parents(laws[v]), laws, equations))]
+        if not effects:
+            return {variable: value for variable, (_, value) in equations.items()}
+        del equations[effects[0]]

@@ -7,10 +7,29 @@ from typing import Any, Self
 import sympy as sp
 from sympy import Basic, Expr
 from sympy.core.symbol import Str
+from sympy.logic.boolalg import Boolean
 
 
 class RandomVariable(sp.Symbol):
     __slots__ = ()
+
+
+class Event(RandomVariable):
+    """An event that is known only through the probabilities that a model states."""
+
+    __slots__ = ()
+
+
+class Observation(RandomVariable):
+    """One member of a sample, such as X[1]. Its name determines the other two fields."""
+
+    __slots__ = ("index", "sample")
+
+    @classmethod
+    def of(cls, sample: RandomVariable, index: Expr, name: str = "") -> Self:
+        member = cls(name or f"{sample.name}[{index}]", real=sample.is_real)
+        member.sample, member.index = sample, index
+        return member
 
 
 class Printed(Expr):
@@ -149,26 +168,18 @@ class Unsolved(Printed):
     is_commutative = True
 
 
-class Simulated(Printed):
-    """Nested integrals and sums, too many or too rough for quadrature, and the same of the bare law.
-
-    The second has the value 1, which tells whether the sampling found the law's mass.
-    """
-
-    is_commutative = True
-
-
-class Spread(Printed):
-    """Several estimates of one value."""
-
-    is_commutative = True
-
-
 def random_variables(expr: Basic) -> set[RandomVariable]:
     """The variables on which the value of `expr` depends; a quantity such as E[X] is a constant."""
     if isinstance(expr, RandomVariable):
         return {expr}
-    return set() if isinstance(expr, Quantity) else set().union(*map(random_variables, expr.args))
+    if isinstance(expr, Quantity):  # but E[X | Y], whose condition is a tuple, is a function of Y
+        return random_variables(expr.given) if isinstance(expr.given, sp.Tuple) else set()
+    return set().union(*map(random_variables, expr.args[: 2 if isinstance(expr, Statistic) else None]))
+
+
+def loose_variables(expr: Basic) -> set[RandomVariable]:
+    """Those that stand outside any statistic."""
+    return {part for part in outermost(expr, (Statistic, Quantity, RandomVariable)) if part.is_Symbol}
 
 
 def outermost(expr: Basic, kind: type | tuple[type, ...]) -> list[Any]:
@@ -176,3 +187,18 @@ def outermost(expr: Basic, kind: type | tuple[type, ...]) -> list[Any]:
     if isinstance(expr, kind):
         return [expr]
     return list(dict.fromkeys(part for arg in expr.args for part in outermost(arg, kind)))
+
+
+def depth(expr: Basic) -> int:
+    """How deeply its integrals and sums are nested."""
+    return isinstance(expr, Integral | Sum) + max(map(depth, expr.args), default=0)
+
+
+def declared(variable: RandomVariable) -> RandomVariable:
+    """The sample that an observation belongs to; any other variable as it is."""
+    return variable.sample if isinstance(variable, Observation) else variable
+
+
+def is_condition(expr: Basic) -> bool:
+    """To SymPy every symbol is both a number and a truth value."""
+    return isinstance(expr, Event) or (isinstance(expr, Boolean) and not isinstance(expr, Expr))

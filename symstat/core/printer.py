@@ -10,8 +10,9 @@ from sympy import Basic, Expr, S
 from sympy.core.relational import Relational
 
 from symstat.core.build import whole_subject
+from symstat.core.law import Distribution
 from symstat.core.layout import Fraction, as_fraction, chains, common_denominator, is_negative, ordered_terms
-from symstat.core.nodes import Binder, Quantity, Unsolved
+from symstat.core.nodes import Binder, Quantity, Statistic, Unsolved
 from symstat.core.special import HeldPower
 
 KEYWORD = ":"
@@ -54,6 +55,11 @@ class Printer(ABC):
             return self.show(expr.args[0])
         if isinstance(expr, Quantity):
             return self.quantity(expr)
+        if isinstance(expr, Statistic):
+            return self.statistic(expr)
+        if isinstance(expr, Distribution):
+            keywords = ((self.symbol(KEYWORD + word), self.show(v)) for word, v in expr.law.parameters)
+            return self.symbol(KEYWORD + expr.family) + self.brackets(", ".join(map("=".join, keywords)))
         if isinstance(expr, Binder):
             return self.binder(type(expr).__name__, expr.body, *expr.span)
         if isinstance(expr, sp.Integral | sp.Sum) and len(expr.limits) == 1 and len(expr.limits[0]) == 3:
@@ -80,13 +86,19 @@ class Printer(ABC):
     def listed(self, items: Iterable[Basic]) -> str:
         return ", ".join(map(self.show, items))
 
+    def given(self, quantity: Quantity) -> str:
+        """What follows the bar: a condition, or the variables of which a conditional mean is a function."""
+        given = quantity.given
+        return self.listed(given) if isinstance(given, sp.Tuple) else self.show(given)
+
     def condition(self, expr: Basic) -> str:
         if (subject := whole_subject(expr)) is not None:
             return self.whole(subject, isinstance(expr, sp.Eq))
         if isinstance(expr, Relational):
             return f"{self.show(expr.lhs)} {self.words[type(expr)]} {self.show(expr.rhs)}"
         if isinstance(expr, sp.Not):
-            return self.words[sp.Not] + self.brackets(self.show(expr.args[0]))
+            inner = self.show(expr.args[0])
+            return self.words[sp.Not] + (self.brackets(inner) if expr.args[0].args else inner)
         parts = chains(expr) if isinstance(expr, sp.And) else expr.args
         return self.words[type(expr)].join(map(self._clause, parts))
 
@@ -116,6 +128,9 @@ class Printer(ABC):
 
     @abstractmethod
     def quantity(self, quantity: Quantity) -> str: ...
+
+    @abstractmethod
+    def statistic(self, statistic: Statistic) -> str: ...
 
     @abstractmethod
     def binder(self, kind: str, body: Expr, variable: Expr, lo: Expr, hi: Expr) -> str: ...

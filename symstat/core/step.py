@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from sympy import Basic
@@ -55,6 +55,8 @@ class Step:
     after: Basic
     conditions: tuple[Basic, ...] = ()
     substeps: tuple["Step", ...] = ()
+    generic: frozenset[Basic] = frozenset()
+    """The symbols at single values of which the sides may differ, as two versions of a density may."""
 
     @property
     def rule(self) -> str:
@@ -66,6 +68,15 @@ class Step:
 
     def __repr__(self) -> str:
         return f"Step({self.rule}: {text(self.before)} = {text(self.after)})"
+
+
+def mapped(steps: Iterable[Step], change: Callable[[Step], Step]) -> list[Step]:
+    """With a change made to each step and substep."""
+    return [replace(change(step), substeps=tuple(mapped(step.substeps, change))) for step in steps]
+
+
+def almost_everywhere(steps: Iterable[Step], symbols: frozenset[Basic]) -> list[Step]:
+    return mapped(steps, lambda step: replace(step, generic=step.generic | symbols))
 
 
 def all_steps(steps: Iterable[Step]) -> Iterator[Step]:

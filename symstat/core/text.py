@@ -7,7 +7,7 @@ import sympy as sp
 from sympy import Basic, Expr, S
 
 from symstat.core.layout import Fraction
-from symstat.core.nodes import Quantity
+from symstat.core.nodes import Quantity, Statistic
 from symstat.core.printer import KEYWORD, Printer
 
 SQUARE_BRACKETED = ("E", "Var", "SD", "Skew", "Kurt", "ExKurt", "Cov", "Corr")
@@ -65,11 +65,16 @@ class TextPrinter(Printer):
         if quantity.name in ("Cov", "Corr"):
             subject, options = self.listed([quantity.subject, *options]), ()
         if quantity.given is not sp.true:
-            subject += f" | {self.show(quantity.given)}"
+            subject += f" | {self.given(quantity)}"
         inner = ", ".join([subject, *map(self.show, options)])
         return (
             f"{quantity.name}[{inner}]" if quantity.name in SQUARE_BRACKETED else f"{quantity.name}({inner})"
         )
+
+    def statistic(self, statistic: Statistic) -> str:
+        without = f" without {self.listed(statistic.without)}" * bool(statistic.without)
+        rank = f", {self.show(statistic.rank)}" * (statistic.kind == "order")
+        return f"{statistic.kind}({self.show(statistic.body)}{without}{rank})"
 
     def binder(self, kind: str, body: Expr, variable: Expr, lo: Expr, hi: Expr) -> str:
         body_, variable_, lo_, hi_ = map(self.show, (body, variable, lo, hi))

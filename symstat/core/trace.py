@@ -1,10 +1,10 @@
 """Everything that answering a question produced."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sympy import Basic
 
-from symstat.core.law import Law
+from symstat.core.network import Laws
 from symstat.core.nodes import RandomVariable
 from symstat.core.step import Step
 
@@ -15,7 +15,11 @@ class Trace:
     result: Basic
     steps: tuple[Step, ...]
     assumptions: tuple[Basic, ...]
-    laws: dict[RandomVariable, Law]
+    laws: Laws
     definitions: dict[RandomVariable, Basic]
     """The variables that are functions of others."""
     solved: bool
+    introduced: dict[RandomVariable, Basic] = field(default_factory=dict)
+    """What each variable stands for that a step names, and the outcomes that make up each event."""
+    stated: tuple[Basic, ...] = ()
+    """What the model says of its events."""

@@ -2,15 +2,18 @@
 
 from dataclasses import dataclass
 
-from sympy import Expr
+from sympy import Basic, Expr
 
+from symstat.core.build import substitute
 from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts
 from symstat.core.memo import memo
-from symstat.core.nodes import RandomVariable, random_variables
+from symstat.core.network import Laws
+from symstat.core.nodes import RandomVariable
 from symstat.core.step import Step
 from symstat.model.assumptions import Assumptions
-from symstat.model.laws import Laws, build_laws, variable_of
+from symstat.model.events import Space, event_space
+from symstat.model.laws import build_laws, requirements, variables_of, varies
 from symstat.model.statements import Statements, read_statements
 from symstat.model.typed import named_within
 from symstat.model.unknowns import solve_unknowns
@@ -25,34 +28,42 @@ class Model:
     steps: tuple[Step, ...]
     """How constants and densities were derived from what was typed."""
     reader: Reader
+    space: Space | None = None
+
+    def spelt_out(self, expr: Basic) -> Basic:
+        """With each variable that is a function of others replaced by that function."""
+        for variable, definition in reversed(self.definitions.items()):
+            expr = substitute(expr, {variable: definition})
+        return expr
 
 
 @memo
 def build_model(given: str) -> Model:
     statements = read_statements(given)
-    assumptions, solving = _assumptions(statements), tuple[Step, ...]()
+    assumptions, solving, space = _assumptions(statements), tuple[Step, ...](), None
     try:
-        if statements.unknowns or statements.equations:
+        if statements.events:
+            space, assumptions = event_space(statements, assumptions)
+        elif statements.unknowns or statements.equations:
             assumptions, solving = solve_unknowns(statements, assumptions)
         laws, assumptions, steps = build_laws(statements, assumptions)
     except Declined as reason:
         raise ModelError(f"this model could not be confirmed to be a distribution: {reason}") from None
-    return Model(laws, statements.definitions, assumptions, (*solving, *steps), statements.reader)
+    return Model(laws, statements.definitions, assumptions, (*solving, *steps), statements.reader, space)
 
 
 def _assumptions(statements: Statements) -> Assumptions:
-    """Those that are stated, and those that the named families bring."""
-    own = {variable_of(variable, statements)[0].name for variable in statements.draws}
-    assumptions = Assumptions(Facts(statements.reader.names - own))
+    """Those that are stated, and those that the named families and the samples bring."""
+    reader = statements.spelt_out()
+    own = {x.name for draw in statements.draws for x in variables_of(draw, reader)}
+    assumptions = Assumptions(Facts(reader.names - own))
     for condition in statements.assumptions:
         assumptions = assumptions.plus(condition)
-    for named in (
-        named for call in statements.draws.values() for named in named_within(call, statements.reader)
-    ):
-        for condition in named.conventions():
-            if not random_variables(condition) and assumptions.facts.truth(condition) is None:
+    for draw in statements.draws:
+        for condition in (part for named in named_within(draw.call, reader) for part in named.conventions()):
+            if not varies(condition, draw) and assumptions.facts.truth(condition) is None:
                 assumptions = assumptions.plus(condition)
-        for condition, origin in named.requirements():
-            if not random_variables(condition):
+        for condition, origin in requirements(draw, reader):
+            if not varies(condition, draw):
                 assumptions = assumptions.plus(condition, origin)
     return assumptions

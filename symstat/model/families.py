@@ -164,3 +164,17 @@ SHORT_NAMES = {
     "t": "StudentT",
     "Bin": "Binomial",
 }
+
+ADDITIVE = {
+    "Normal": ("Normal",),
+    "Gamma": ("Gamma", "Exponential", "ChiSquared"),
+    "Cauchy": ("Cauchy",),
+    "Poisson": ("Poisson",),
+    "Binomial": ("Binomial", "Bernoulli"),
+    "NegativeBinomial": ("NegativeBinomial", "Geometric"),
+}
+"""The families among which the law of a sum is sought, each with its special cases."""
+
+_SPECIAL = "Uniform Exponential Normal ChiSquared Gamma Cauchy Rayleigh HalfNormal Maxwell Chi Levy F Beta"
+BY_SPECIFICITY = tuple(dict.fromkeys([*_SPECIAL.split(), *(family.name for family in FAMILIES)]))
+"""A family comes before any of which it is a special case."""

@@ -1,6 +1,8 @@
-"""A joint law of two variables, as the marginal law of the first and the law of the second given it."""
+"""A typed joint law, as the marginal law of the first variable and that of each given those before it."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 
 import sympy as sp
@@ -8,17 +10,26 @@ from sympy import Basic, Expr, S, oo
 
 from symstat.calculus.evaluate import evaluate, is_closed
 from symstat.calculus.regions import pieces
-from symstat.calculus.tidy import tidy
 from symstat.calculus.working import Working
-from symstat.core.build import NOT_FINITE, only_if, parameter, relation, substitute, symbols_in, whole
+from symstat.core.build import (
+    NOT_FINITE,
+    conjuncts,
+    only_if,
+    parameter,
+    relation,
+    substitute,
+    symbols_in,
+    whole,
+)
+from symstat.core.cases import by_cases
 from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts
 from symstat.core.law import Atom, Lattice, Law, Part, Stretch
 from symstat.core.nodes import RandomVariable
-from symstat.core.signs import POSITIVE
+from symstat.core.step import almost_everywhere
 from symstat.core.text import text
-from symstat.model.parts import span
-from symstat.model.typed import BIVARIATE_NORMAL, Declaration, pairs
+from symstat.model.parts import span, taking_a_value
+from symstat.model.typed import Declaration, pairs
 from symstat.notation.syntax import Node
 from symstat.numeric.evaluate import evaluate as numerically
 from symstat.numeric.numbers import sign
@@ -28,73 +39,72 @@ TRIALS = 200
 
 
 def joint_laws(
-    variable: RandomVariable, first: Declaration, second: Declaration, call: Node
-) -> tuple[Law, Law]:
-    """`variable` is the first of the two."""
-    form = call.text.lower()
+    variables: Sequence[RandomVariable], xs: Sequence[Expr], first: Declaration, call: Node
+) -> list[Law]:
+    """`xs` are the variables of the formulas, and `first` builds the first law."""
+    form, facts = call.text.lower(), first.facts
     if form == "table":
-        return _table(variable, first, second, call)
-    if form == BIVARIATE_NORMAL:
-        return _normal(variable, first, second, call)
+        return _table(variables, xs, first, call)
     if form not in ("density", "kernel", "pmf") or len(call.children) not in (1, 2):
-        raise call.error(
-            "a pair takes density, kernel or pmf(formula, region), a table, or MultivariateNormal"
-        )
-    x, y, facts = parameter(first.x.name), second.x, first.facts
-    reader = second.reader.binding({x.name: x, variable.name: x})
-    formula = facts.reduce(reader.value(call.children[0]))
-    region = facts.reduce(reader.condition(call.children[1])) if len(call.children) == 2 else sp.true
-    kind = Lattice if form == "pmf" else Stretch
+        others = "a table, MultivariateNormal, Multinomial, Dirichlet or Any"
+        raise call.error(f"several variables take density, kernel or pmf(formula, region), {others}")
+    values = {x: parameter(x.name) for x in xs}
+    formula = substitute(first.value(call.children[0]), values)
+    region = first.reader.condition(call.children[1]) if len(call.children) == 2 else sp.true
+    region, integers = substitute(facts.reduce(region), values), [*map(whole, values.values())]
+    kind = Lattice if form == "pmf" or set(integers) <= set(conjuncts(region)) else Stretch
+    region = sp.And(*(part for part in conjuncts(region) if kind is Stretch or part not in integers))
     if not first.unknowns:
-        _refuse_negative(formula, sp.And(region, whole(x), whole(y)) if kind is Lattice else region, facts)
-    section = kind(only_if(region, formula), -oo, oo)
-    work = Working(section.total(S.One, y), facts.assume(whole(x)) if kind is Lattice else facts)
-    evaluate(work)
-    if not is_closed(work.line):
-        raise Declined(f"the marginal law of {variable.name} has no closed form")
-    first.steps += work.steps
-    found = pieces(substitute(work.line, {x: first.x}), span(section, first.x, facts))
-    cells = [(height, cell) for height, cell in found if height != 0]
-    joins = {cell.hi for _, cell in cells}
-    parts = [kind(f, c.lo, c.hi, (kind is Lattice or c.lo in joins, kind is Lattice)) for f, c in cells]
-    if not parts or any(part.formula in NOT_FINITE for part in parts):
+        _refuse_negative(formula, sp.And(region, *integers) if kind is Lattice else region, facts)
+    cells = _Cells(kind, values, _marginals(only_if(region, formula), kind, values, first))
+    cells.cut(0, facts, sp.true, S.One)
+    if not cells.parts[0] or any(part.formula in NOT_FINITE for part in cells.parts[0]):
         raise ModelError(f"this {form} has no finite, positive total over {text(region)}")
-    marginal = Law(first.x, tuple(parts))
-    given = tuple(_given(section, part, first.x, x, variable) for part in parts)
-    return first.as_kernel(marginal) if form == "kernel" else first.checked(marginal, form), Law(y, given)
+    back = dict(zip(values.values(), variables, strict=True))
+    marginal, *rest = (Law(x, tuple(cells.parts[i])).substituted(back) for i, x in enumerate(xs))
+    return [first.as_kernel(marginal) if form == "kernel" else first.checked(marginal, form), *rest]
 
 
-def _normal(variable: RandomVariable, first: Declaration, second: Declaration, call: Node) -> tuple[Law, Law]:
-    """The second is normal about its regression on the first."""
-    match [_entries(item, keyword) for item, keyword in zip(call.children, ("mean", "cov"), strict=False)]:
-        case [means, rows] if len(call.children) == 2 and [len(_entries(row)) for row in rows] == [
-            len(means)
-        ] * 2 == [2, 2]:
-            m, n = map(first.value, means)
-            a, b, c, d = (first.value(entry) for row in rows for entry in _entries(row))
-        case _:
-            raise call.error("write MultivariateNormal(mean=[m, n], cov=[[u, c], [c, v]])")
-    facts = first.facts
-    if tidy(b - c, facts) != 0 or not (facts.decide(a, POSITIVE) and facts.decide(a * d - b * c, POSITIVE)):
-        raise ModelError("the covariance matrix is not symmetric and positive definite")
-
-    def normal(x: Expr, mean: Expr, variance: Expr) -> Law:
-        density = sp.exp(-((x - mean) ** 2) / (2 * variance)) / tidy(sp.sqrt(2 * sp.pi * variance), facts)
-        return Law(x, (Stretch(density, -oo, oo),), "Normal", (("mean", mean), ("var", variance)))
-
-    return normal(first.x, m, a), normal(second.x, n + b / a * (variable - m), tidy(d - b * c / a, facts))
+def _marginals(joint: Expr, kind: type[Part], values: dict[Expr, Expr], first: Declaration) -> list[Expr]:
+    """The joint formula of the first variable, of the first two, and so on."""
+    found = [joint]
+    for count, (x, value) in reversed(list(enumerate(values.items()))[1:]):
+        facts = first.facts
+        for other in islice(values.values(), count):
+            facts = taking_a_value(Law(x, (kind(S.One, -oo, oo),)), other, facts)
+        work = Working(kind(substitute(found[0], {value: x}), -oo, oo).total(S.One, x), facts)
+        evaluate(work)
+        if not is_closed(work.line):
+            raise Declined(f"the total over {x.name} has no closed form")
+        first.steps += almost_everywhere(work.steps, facts.generic)
+        found.insert(0, work.line)
+    return found
 
 
-def _entries(node: Node, keyword: str = "") -> tuple[Node, ...]:
-    """The items of a list, which may be given by keyword."""
-    if node.kind == "comparison" and node.children[0].text.lower() == keyword:
-        node = node.children[2]
-    return node.children if node.kind == "group" else ()
+@dataclass
+class _Cells:
+    """Cuts the region into cells, in each of which a variable's limits are functions of those before it."""
 
+    kind: type[Part]
+    values: dict[Expr, Expr]
+    marginals: list[Expr]
+    parts: dict[int, list[Part]] = field(default_factory=lambda: defaultdict(list))
 
-def _given(section: Part, marginal: Part, bound: Expr, x: Expr, variable: RandomVariable) -> Part:
-    conditional = type(section)(section.formula / marginal.formula, -oo, oo, when=marginal.support(bound))
-    return conditional.substituted({bound: variable, x: variable})
+    def cut(self, level: int, facts: Facts, within: Basic, divisor: Expr) -> None:
+        *earlier, (x, value) = islice(self.values.items(), level + 1)
+        line, marginal = self.kind(S.One, -oo, oo), substitute(self.marginals[level], {value: x})
+        for case in by_cases(lambda f: pieces(marginal, span(line, x, f)), facts, {v for _, v in earlier}):
+            when = sp.And(within, *map(facts.condition, case.path))
+            cells = [(height, cell) for height, cell in case.value if height != 0]
+            joins, whole_numbers = {cell.hi for _, cell in cells}, self.kind is Lattice
+            for height, cell in cells:
+                closed = (whole_numbers or cell.lo in joins, whole_numbers)
+                self.parts[level].append(part := self.kind(height / divisor, cell.lo, cell.hi, closed, when))
+                if level + 1 < len(self.values):
+                    inside = taking_a_value(Law(x, (part,)), value, case.facts)
+                    self.cut(
+                        level + 1, inside, sp.And(when, part.support(value)), substitute(height, {x: value})
+                    )
 
 
 def _refuse_negative(formula: Expr, region: Basic, facts: Facts) -> None:
@@ -106,21 +116,23 @@ def _refuse_negative(formula: Expr, region: Basic, facts: Facts) -> None:
             raise ModelError(f"{text(formula)} is negative at {where}")
 
 
-def _table(variable: RandomVariable, first: Declaration, second: Declaration, call: Node) -> tuple[Law, Law]:
-    rows: dict[Expr, dict[Expr, Expr]] = defaultdict(dict)
+def _table(
+    variables: Sequence[RandomVariable], xs: Sequence[Expr], first: Declaration, call: Node
+) -> list[Law]:
+    totals: dict[tuple[Expr, ...], Expr] = {}
+    """The mass of each cell, and of each beginning of one."""
     for cell, weight in pairs(call):
-        if cell.kind != "group" or len(cell.children) != 2:
-            raise cell.error("write a pair of values here, such as (0, 1)")
-        x, y = map(first.value, cell.children)
-        if y in rows[x] or symbols_in(x):
-            raise ModelError("a joint table lists each pair of values once, and the first as a number")
-        rows[x][y] = first.probability(weight)
-    totals = {x: total for x, row in rows.items() if (total := sp.Add(*row.values())) != 0}
-    marginal = Law(first.x, tuple(Atom(total, x, x) for x, total in totals.items()))
-    given = (
-        Atom(mass / total, y, y, when=relation(sp.Eq, variable, x))
-        for x, total in totals.items()
-        for y, mass in rows[x].items()
-        if mass != 0
-    )
-    return first.checked(marginal, "table"), Law(second.x, tuple(given))
+        if cell.kind != "group" or len(cell.children) != len(xs):
+            raise cell.error(f"write {len(xs)} values in brackets here, one for each variable")
+        values, mass = tuple(map(first.value, cell.children)), first.probability(weight)
+        if values in totals or symbols_in(sp.Tuple(*values[:-1])):
+            raise ModelError("a joint table lists each cell once, and all its values but the last as numbers")
+        for start in (values[: i + 1] for i in range(len(xs))):
+            totals[start] = totals.get(start, S.Zero) + mass
+    atoms: list[list[Part]] = [[] for _ in xs]
+    for (*earlier, value), mass in totals.items():
+        if mass != 0:
+            when = sp.And(*(relation(sp.Eq, *pair) for pair in zip(variables, earlier, strict=False)))
+            atoms[len(earlier)].append(Atom(mass / totals.get(tuple(earlier), 1), value, value, when=when))
+    marginal, *rest = (Law(x, tuple(parts)) for x, parts in zip(xs, atoms, strict=True))
+    return [first.checked(marginal, "table"), *rest]

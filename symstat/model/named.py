@@ -1,12 +1,14 @@
 """The law of a named family with given parameters."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
+from typing import Self
 
 import sympy as sp
 from sympy import Basic, Expr, S
 
+from symstat.calculus.inverse import Interval, inverse
 from symstat.calculus.refine import refine
 from symstat.core.build import conjuncts, parameter, relation, substitute, symbols_in
 from symstat.core.errors import ModelError
@@ -26,48 +28,35 @@ X = parameter("x")
 
 
 class Named:
-    """A call such as Gamma(shape=k, rate=2), read against its family."""
+    """A family with values for its parameters."""
 
-    def __init__(self, call: Node, reader: Reader, forms: tuple[str, ...]) -> None:
+    def __init__(self, family: Family, given: dict[str, Expr]) -> None:
+        self.family, self.given = family, given
+        self.values = {parameter(keyword): value for keyword, value in given.items()}
+        for keyword, (stands_for, formula) in family.alternatives.items():
+            if keyword in given:
+                self.values[parameter(stands_for)] = substitute(_expression(formula), self.values)
+
+    @classmethod
+    def of(cls, name: str, /, **given: Expr) -> Self:
+        return cls(BY_NAME[name.lower()], given)
+
+    @classmethod
+    def read(cls, call: Node, reader: Reader, forms: Iterable[str]) -> Self:
+        """From a call such as Gamma(shape=k, rate=2). `forms` are what else it might have been."""
         name = call.text.lower().replace("_", "")
         by_variance = name == "n"
         if name not in BY_NAME and not by_variance:
             known = [*(family.name for family in FAMILIES), *forms]
             raise ModelError(f"{call.text} is not a known family{suggestion(call.text, known)}")
-        self.family = BY_NAME["normal" if by_variance else name]
-        self.given = self._arguments(call, reader, ["mean", "var"] if by_variance else None)
-        self.values = {parameter(keyword): value for keyword, value in self.given.items()}
-        for keyword, (stands_for, formula) in self.family.alternatives.items():
-            if keyword in self.given:
-                self.values[parameter(stands_for)] = substitute(_expression(formula), self.values)
+        family = BY_NAME["normal" if by_variance else name]
+        return cls(family, _arguments(family, call, reader, ["mean", "var"] if by_variance else None))
 
-    def _arguments(self, call: Node, reader: Reader, order: list[str] | None) -> dict[str, Expr]:
-        family, keywords = self.family, self.family.parameters.split()
-        given: dict[str, Expr] = {}
-        for position, item in enumerate(call.children):
-            if item.kind == "comparison" and item.children[0].kind == "name" and item.children[1].text == "=":
-                keyword, item = item.children[0].text.lower(), item.children[2]
-            elif family.keywords_only and order is None:
-                raise ModelError(
-                    _readings(
-                        family,
-                        [text(reader.value(child)) for child in call.children if child.kind != "comparison"],
-                    )
-                )
-            elif position < len(keywords):
-                keyword = (order or keywords)[position]
-            else:
-                raise ModelError(f"too many parameters: write {_usage(family)}")
-            keyword = SPELLINGS.get(keyword, keyword)
-            if keyword in given or keyword not in (*keywords, *family.alternatives):
-                problem = "given twice" if keyword in given else "not a parameter"
-                raise ModelError(f"{keyword} is {problem}: write {_usage(family)}")
-            given[keyword] = reader.value(item)
-            if given[keyword].has(S.NaN, S.Infinity, S.NegativeInfinity, S.ImaginaryUnit):
-                raise ModelError(f"{family.name} needs a real, finite {keyword}, not {text(given[keyword])}")
-        if sorted(family.alternatives.get(keyword, (keyword,))[0] for keyword in given) != sorted(keywords):
-            raise ModelError(f"a parameter is missing or given twice: write {_usage(family)}")
-        return given
+    def alternative(self, keyword: str, facts: Facts) -> Expr:
+        """The value of another keyword for the same law, such as the rate for a scale."""
+        stands_for, formula = self.family.alternatives[keyword]
+        where = Interval(parameter(keyword), S.Zero, S.Infinity, facts)
+        return inverse(_expression(formula), self.values[parameter(stands_for)], where)
 
     def requirements(self) -> Iterator[tuple[Basic, str]]:
         """Each condition on the parameters, and how the family words it."""
@@ -105,6 +94,35 @@ class Named:
                     )
                 )
         return Law(x, without_double_counting(parts), self.family.name, tuple(self.given.items()))
+
+
+def _arguments(family: Family, call: Node, reader: Reader, order: list[str] | None) -> dict[str, Expr]:
+    keywords = family.parameters.split()
+    given: dict[str, Expr] = {}
+    for position, item in enumerate(call.children):
+        if item.kind == "comparison" and item.children[0].kind == "name" and item.children[1].text == "=":
+            keyword, item = item.children[0].text.lower(), item.children[2]
+        elif family.keywords_only and order is None:
+            raise ModelError(
+                _readings(
+                    family,
+                    [text(reader.value(child)) for child in call.children if child.kind != "comparison"],
+                )
+            )
+        elif position < len(keywords):
+            keyword = (order or keywords)[position]
+        else:
+            raise ModelError(f"too many parameters: write {_usage(family)}")
+        keyword = SPELLINGS.get(keyword, keyword)
+        if keyword in given or keyword not in (*keywords, *family.alternatives):
+            problem = "given twice" if keyword in given else "not a parameter"
+            raise ModelError(f"{keyword} is {problem}: write {_usage(family)}")
+        given[keyword] = reader.value(item)
+        if given[keyword].has(S.NaN, S.Infinity, S.NegativeInfinity, S.ImaginaryUnit):
+            raise ModelError(f"{family.name} needs a real, finite {keyword}, not {text(given[keyword])}")
+    if sorted(family.alternatives.get(keyword, (keyword,))[0] for keyword in given) != sorted(keywords):
+        raise ModelError(f"a parameter is missing or given twice: write {_usage(family)}")
+    return given
 
 
 def without_double_counting(parts: list[Part]) -> tuple[Part, ...]:

@@ -9,10 +9,11 @@ import sympy as sp
 from sympy import Basic, Expr, S, oo
 
 from symstat.calculus.inverse import Interval
+from symstat.calculus.refine import refine
 from symstat.calculus.regions import Integers, chosen, pieces, where_true
 from symstat.calculus.stairs import period
 from symstat.calculus.working import vanishes
-from symstat.core.build import INFINITE, depends, only_if, substitute
+from symstat.core.build import INFINITE, depends, only_if, relation, substitute
 from symstat.core.errors import Declined
 from symstat.core.facts import Facts
 from symstat.core.law import Atom, Lattice, Law, Part, Stretch
@@ -42,7 +43,7 @@ def _is_empty(formula: Expr, x: Expr, facts: Facts) -> bool:
         elif (
             not exponent.is_negative
             and (terms := polynomial_in(base, x))
-            and all(vanishes(c, facts) for c in terms)
+            and all(vanishes(c, facts) for c in reversed(terms))
         ):
             return True
     return False
@@ -69,7 +70,7 @@ def restricted(law: Law, event: Basic, facts: Facts) -> Law:
 
 
 def includes(condition: Basic, x: Expr, point: Expr, facts: Facts) -> bool:
-    return point not in INFINITE and facts.truth(substitute(condition, {x: point})) is True
+    return point not in INFINITE and facts.truth(refine(substitute(condition, {x: point}), facts)) is True
 
 
 def mass(law: Law) -> Expr:
@@ -116,3 +117,25 @@ def _merged_atoms(law: Law, facts: Facts) -> list[Part]:
         point = next((old for old in masses if facts.decide(old - atom.lo, ZERO)), atom.lo)
         masses[point] = masses.get(point, S.Zero) + atom.formula
     return [Atom(weight, point, point) for point, weight in masses.items() if not facts.decide(weight, ZERO)]
+
+
+def hull(law: Law, facts: Facts) -> tuple[Expr, Expr]:
+    """Bounds on the support."""
+    lows, highs = [part.lo for part in law.parts], [part.hi for part in law.parts]
+    lo = next((a for a in lows if all(facts.at_most(a, b) for b in lows)), -oo)
+    hi = next((a for a in highs if all(facts.at_most(b, a) for b in highs)), oo)
+    return lo, hi
+
+
+def on_the_integers(law: Law, facts: Facts) -> bool:
+    return law.discrete and all(isinstance(part, Lattice) or facts.integer(part.lo) for part in law.parts)
+
+
+def taking_a_value(law: Law, value: Expr, facts: Facts) -> Facts:
+    """With what is known of a symbol that stands for a value of the law."""
+    lo, hi = hull(law, facts)
+    if law.continuous or law.moments:
+        return facts.within(value, lo, hi).almost_everywhere(value)
+    if on_the_integers(law, facts):
+        return facts.among(value, lo, hi)
+    return facts.assume(sp.And(relation(sp.Ge, value, lo), relation(sp.Le, value, hi)))

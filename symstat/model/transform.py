@@ -1,6 +1,7 @@
 """The law of a function of one variable, by the Jacobian on each monotone piece."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import sympy as sp
 from sympy import Expr
@@ -45,22 +46,36 @@ def _image(part: Part, g: Expr, x: Expr, facts: Facts) -> Iterator[Part]:
                 raise Declined("an atom with no closed form")
             yield Atom(weight, formula, formula)
             continue
-        edges = [
-            zero for edge in (*singular_parts(formula, piece), formula.diff(x)) for zero in zeros(edge, piece)
-        ]
-        yield from (_monotone(part.formula, formula, cell) for cell in cut(piece, edges))
+        y = facts.fresh("yzw", formula, part.formula)
+        yield from (_monotone(part.formula, branch, x, y, facts) for branch in branches(formula, y, piece))
 
 
-def _monotone(density: Expr, g: Expr, where: Interval) -> Part:
+class Branch(NamedTuple):
+    """A monotone piece of an inverse: `root` runs `way` as its argument goes from `lo` to `hi`."""
+
+    root: Expr
+    way: int
+    lo: Expr
+    hi: Expr
+
+
+def branches(g: Expr, y: Expr, where: Interval) -> Iterator[Branch]:
+    """The solutions of g = y, for a smooth g."""
     x, facts = where.x, where.facts
-    if substitute(g, {x: where.middle}).is_extended_real is False:
-        raise ModelError(f"{text(g)} has no real value between {text(where.lo)} and {text(where.hi)}")
-    if not (way := where.sign(g.diff(x))):
-        raise Declined("a function that is constant in this case")
-    y = facts.fresh("yzw", g, density)
-    lo, hi = end_limits(g, x, where.lo, where.hi, facts)[::way]
-    old, inside = inverse(g, y, where), facts.within(y, lo, hi)
-    formula = tidy(substitute(density, {x: tidy(old, inside)}) * way * tidy(old, inside).diff(y), inside)
+    edges = [zero for edge in (*singular_parts(g, where), g.diff(x)) for zero in zeros(edge, where)]
+    for cell in cut(where, edges):
+        if substitute(g, {x: cell.middle}).is_extended_real is False:
+            raise ModelError(f"{text(g)} has no real value between {text(cell.lo)} and {text(cell.hi)}")
+        if not (way := cell.sign(g.diff(x))):
+            raise Declined("a function that is constant in this case")
+        lo, hi = end_limits(g, x, cell.lo, cell.hi, facts)[::way]
+        yield Branch(tidy(inverse(g, y, cell), facts.within(y, lo, hi)), way, lo, hi)
+
+
+def _monotone(density: Expr, branch: Branch, x: Expr, y: Expr, facts: Facts) -> Part:
+    root, way, lo, hi = branch
+    inside = facts.within(y, lo, hi)
+    formula = tidy(substitute(density, {x: root}) * way * root.diff(y), inside)
     finite = (
         form
         for form in (formula, product(powers_of(formula, inside)))

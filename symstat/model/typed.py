@@ -23,14 +23,14 @@ from symstat.core.nodes import DerivativeAt, Integral, Unsolved
 from symstat.core.signs import NONZERO, POSITIVE, ZERO
 from symstat.core.step import Step
 from symstat.core.text import text
+from symstat.model.multivariate import USAGE
 from symstat.model.named import Named, without_double_counting
 from symstat.model.parts import in_order, includes, mass, restricted, span
 from symstat.model.validity import may_be_infinite, negative_place, wrong_total
 from symstat.notation.reader import Reader
 from symstat.notation.syntax import Node
 
-BIVARIATE_NORMAL = "multivariatenormal"
-FORMS = ("density", "kernel", "cdf", "hazard", "pmf", "table", "mixture", "truncated", BIVARIATE_NORMAL)
+FORMS = ("density", "kernel", "cdf", "hazard", "pmf", "table", "mixture", "truncated")
 
 
 def named_within(call: Node, reader: Reader) -> list[Named]:
@@ -41,7 +41,7 @@ def named_within(call: Node, reader: Reader) -> list[Named]:
         )
     form = call.text.lower()
     if form not in FORMS:
-        return [Named(call, reader, FORMS)]
+        return [] if form in USAGE else [Named.read(call, reader, (*FORMS, *USAGE))]
     inner = [law for _, law in pairs(call)] if form == "mixture" else call.children[: form == "truncated"]
     return [named for law in inner for named in named_within(law, reader)]
 
@@ -70,10 +70,10 @@ class Declaration:
 
     def law(self, call: Node) -> Law:
         form = call.text.lower()
+        if form in USAGE:
+            raise call.error(f"{call.text} stands alone: write {USAGE[form]}")
         if form not in FORMS:
-            return Named(call, self.reader, FORMS).law(self.x, self.facts)
-        if form == BIVARIATE_NORMAL:
-            raise call.error("MultivariateNormal is the law of a pair: write (X, Y) ~ ...")
+            return Named.read(call, self.reader, FORMS).law(self.x, self.facts)
         build: Callable[[Node], Law] = getattr(self, f"_{form}")
         return build(call)
 

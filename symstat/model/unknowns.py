@@ -23,12 +23,13 @@ from symstat.core.build import (
 from symstat.core.cases import where_meaningful
 from symstat.core.errors import ModelError
 from symstat.core.facts import Facts
-from symstat.core.nodes import Quantity, outermost, random_variables
+from symstat.core.network import Laws, sources
+from symstat.core.nodes import Quantity, Statistic, outermost
 from symstat.core.ring import linear_in
 from symstat.core.step import Message, Step
 from symstat.core.text import text
 from symstat.model.assumptions import Assumptions
-from symstat.model.laws import Laws, build_laws, declare
+from symstat.model.laws import build_laws, declare
 from symstat.model.statements import Statements
 
 Solution = dict[Expr, Expr]
@@ -94,9 +95,14 @@ def _confirmed(statements: Statements, assumptions: Assumptions) -> Assumptions:
 def _evaluated(side: Expr, laws: Laws, facts: Facts) -> Working:
     work, meanings = Working(side, facts), {}
     for quantity in outermost(side, Quantity):
-        variables = random_variables(quantity.subject)
+        variables = sources(quantity.subject, laws)
         plain = quantity.name in ("E", "P") and quantity.given is sp.true
-        if not (plain and len(variables) == 1 and (variable := variables.pop()) in laws):
+        if not (
+            plain
+            and len(variables) == 1
+            and laws[variable := variables[0]].parts
+            and not quantity.has(Statistic)
+        ):
             raise ModelError(f"{text(quantity)} cannot tie down an unknown: use E or P of one variable")
         weight = only_if(quantity.subject) if quantity.name == "P" else quantity.subject
         meanings[quantity] = laws[variable].expectation(substitute(weight, {variable: laws[variable].x}))

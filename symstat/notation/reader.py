@@ -11,22 +11,36 @@ from sympy import Basic, Expr, S
 from sympy.logic.boolalg import Boolean
 
 from symstat.core.build import apply, bound, only_if, parameter, piecewise, raised, relation, whole
-from symstat.core.nodes import Integral, Quantity, Sum
+from symstat.core.nodes import (
+    Event,
+    Integral,
+    Limit,
+    Observation,
+    Quantity,
+    Statistic,
+    Sum,
+    is_condition,
+    loose_variables,
+    random_variables,
+)
 from symstat.core.special import HeldPower
+from symstat.core.text import text
 from symstat.notation.limits import MOST_DIGITS, MOST_DIGITS_IMPLIED
 from symstat.notation.syntax import Node, parse
 from symstat.notation.vocabulary import (
     CONSTANTS,
     FUNCTIONS,
+    JOINT,
     ORDINARY_UNLESS_CALLED,
     PROSE,
     QUANTITIES,
+    STATISTICS,
     suggestion,
 )
 
 RELATIONS = {"<": sp.Lt, "<=": sp.Le, "≤": sp.Le, ">": sp.Gt, ">=": sp.Ge, "≥": sp.Ge}
 RELATIONS |= {"=": sp.Eq, "==": sp.Eq, "!=": sp.Ne, "≠": sp.Ne}
-FORMS = ("Piecewise", "indicator", "hyper", "Sum", "Integral")
+FORMS = ("Piecewise", "indicator", "hyper", "Sum", "Integral", "Limit")
 
 
 def names_in(nodes: Iterable[Node]) -> frozenset[str]:
@@ -45,6 +59,7 @@ class Reader:
     names: frozenset[str]
     """The names that stand alone somewhere, so that p(1 - p) is a product."""
     meanings: Mapping[str, Basic] = field(default_factory=dict)
+    samples: frozenset[Basic] = frozenset()
 
     def binding(self, meanings: Mapping[str, Basic]) -> "Reader":
         return replace(self, meanings={**self.meanings, **meanings})
@@ -61,12 +76,14 @@ class Reader:
         return result
 
     def value(self, node: Node) -> Expr:
-        if not isinstance(result := self.anything(node), Expr):
+        if isinstance(result := self.anything(node), Event):
+            raise node.error(f"{result.name} is an event, not a number: ask for P({result.name})")
+        if not isinstance(result, Expr):
             raise node.error("expected a number or a formula here")
         return result
 
     def condition(self, node: Node) -> Boolean:
-        if not isinstance(result := self.anything(node), Boolean) or isinstance(result, Expr):
+        if not is_condition(result := self.anything(node)):
             raise node.error("expected a condition here, such as x > 0")
         return result
 
@@ -131,6 +148,9 @@ class Reader:
         if node.kind in ("power", "superscript", "factorial"):
             return self._juxtaposes(node.children[0])
         known = node.text in FUNCTIONS or node.text in QUANTITIES or node.text in FORMS
+        known = known or self.meanings.get(node.text) in self.samples
+        if node.text in STATISTICS:
+            known = known or any(self.meanings.get(part.text) in self.samples for part in node.walk())
         return node.kind == "call" and not known and node.text in self.names and len(node.children) == 1
 
     def _last_factor(self, node: Node) -> tuple[Expr, Expr]:
@@ -199,8 +219,14 @@ class Reader:
 
     def _call(self, node: Node, *items: Node) -> Basic:
         name = node.text
+        if self.meanings.get(name) in self.samples:
+            _check_count(node, range(1, 2))
+            index = self.value(items[0])
+            return Observation.of(self.meanings[name], index, f"{name}[{text(index)}]")
         if name in QUANTITIES:
             return self._quantity(node, items)
+        if name in STATISTICS and len(items) == 1 + (name == "order") and not self._juxtaposes(node):
+            return self._statistic(node, *map(self.value, items))
         if name in FUNCTIONS:
             _check_count(node, FUNCTIONS[name].counts)
             return self._function(node, name, [self.value(item) for item in items])
@@ -208,8 +234,16 @@ class Reader:
             return self._form(node, items)
         if self._juxtaposes(node):
             return sp.Mul(*self._last_factor(node))
-        hint = suggestion(name, [*FUNCTIONS, *QUANTITIES, *FORMS]) or f"; for a product, write {name}*(...)"
+        hint = (
+            suggestion(name, [*FUNCTIONS, *QUANTITIES, *FORMS, *STATISTICS])
+            or f"; for a product, write {name}*(...)"
+        )
         raise node.error(f"{name} is not a known function{hint}")
+
+    def _statistic(self, node: Node, body: Expr, rank: Expr = S.Zero) -> Statistic:
+        if not loose_variables(body) & self.samples:
+            raise node.error(f"{node.text}(...) needs a sample, which is declared as X[1..n] ~ ...")
+        return Statistic.of(node.text, body, rank)
 
     def _function(self, node: Node, name: str, args: list[Expr]) -> Expr:
         if name in ("factorial", "gamma", "Gamma", "exp") and args[0].is_number:
@@ -230,25 +264,53 @@ class Reader:
                 raise node.error("write hyper([a, ...], [b, ...], z)")
             upper, lower = ([self.value(entry) for entry in item.children] for item in items[:2])
             return sp.hyper(upper, lower, self.value(items[2]))
-        _check_count(node, range(4, 5))
-        body, variable, lo, hi = items
-        if variable.kind != "name":
+        count = 3 if node.text == "Limit" else 4
+        _check_count(node, range(count, count + 1))
+        body, variable, lo, hi = items[0], items[1], items[2], items[-1]
+        if variable.kind != "name" or (node.text == "Limit" and variable.text in self.meanings):
             raise variable.error("expected the name of a variable here")
+        if node.text == "Limit":
+            point = self.value(lo)
+            return Limit.over(
+                self.value(body), self.value(variable), point, -S.One if point is S.Infinity else S.One
+            )
         x = bound(variable.text)
         kind = Sum if node.text == "Sum" else Integral
         return kind.over(self.binding({variable.text: x}).value(body), x, self.value(lo), self.value(hi))
 
     def _quantity(self, node: Node, items: Sequence[Node]) -> Quantity:
-        options = QUANTITIES[node.text]
-        _check_count(node, range(options.start + 1, options.stop + 1))
-        subject, *rest = items
-        given = sp.true
-        if node.text in ("Cov", "Corr") and rest[0].kind == "given":
-            rest, given = [rest[0].children[0]], self.condition(rest[0].children[1])
-        if subject.kind == "given":
-            subject, given = subject.children[0], self.condition(subject.children[1])
-        about = self.condition(subject) if node.text == "P" else self.value(subject)
-        return Quantity.of(node.text, about, *map(self.value, rest), given=given)
+        name, counts = node.text, QUANTITIES[node.text]
+        plain, conditions = list(items), list[Node]()
+        if bar := next((i + 1 for i, item in enumerate(items) if item.kind == "given"), 0):
+            end = len(items) - max(counts.start + 1 - bar, 0) if len(counts) == 1 else bar
+            plain[bar - 1 : max(end, bar)] = items[bar - 1].children[:1]
+            conditions = [items[bar - 1].children[1], *items[bar:end]]
+        if name == "P" and plain:
+            return Quantity.of(
+                name, sp.And(*map(self.condition, plain)), given=self._condition_of(conditions)
+            )
+        _check_count(replace(node, children=tuple(plain)), range(counts.start + 1, counts.stop + 1))
+        joint = name in JOINT and plain[0].kind == "group" and len(plain[0].children) > 1
+        if joint and (plain[1].kind != "group" or len(plain[1].children) != len(plain[0].children)):
+            raise plain[1].error(f"give one value for each variable, as in {name}((X, Y), (x, y))")
+        args = [
+            sp.Tuple(*map(self.value, item.children)) if joint else self._argument(name, item)
+            for item in plain
+        ]
+        return Quantity.of(name, *args, given=self._condition_of(conditions))
+
+    def _argument(self, name: str, item: Node) -> Basic:
+        return self.anything(item) if name == "independent" else self.value(item)
+
+    def _condition_of(self, items: Sequence[Node]) -> Basic:
+        """What follows the bar: conditions, or the variables of which the quantity is to be a function."""
+        parts = [
+            part for item in items for part in (item.children if item.kind in ("and", "group") else [item])
+        ]
+        meanings = [self.anything(part) for part in parts]
+        if meanings and all(random_variables(part) and not is_condition(part) for part in meanings):
+            return sp.Tuple(*meanings)
+        return sp.And(*map(self.condition, parts))
 
 
 def _check_count(call: Node, counts: range) -> None:

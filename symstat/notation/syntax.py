@@ -35,11 +35,11 @@ draw: sum _TILDE sum
     | _BAR_OPEN or _BAR_CLOSE -> modulus
     | _ROOT atom -> root
 _items: item (_COMMA item)*
-?item: or | or _COLON or -> pair | or _BAR or -> given
+?item: or | or _COLON or -> pair | or _BAR or -> given | or _DOTS or -> range
 
-NUMBER: /([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?(j(?![A-Za-z0-9_]))?/
+NUMBER: /([0-9]+(\.(?!\.)[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?(j(?![A-Za-z0-9_]))?/
 NAME: /([A-Za-z][A-Za-z0-9]*|[α-ωΑ-Ω][0-9]*|∞)(_[A-Za-z0-9]+)*/
-TRAIT.2: /(integers?|unknown|known|real)\b/
+TRAIT.2: /(integers?|unknown|known|real|events?|independent|disjoint)\b/
 RELATION.2: /<=|>=|==|!=|[<>=≤≥≠]/
 SUPERSCRIPT: /⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+/
 SIGN: /[-+]/
@@ -51,6 +51,7 @@ _END: /[;\n]/
 _OR.2: /or\b/
 _AND.2: /and\b|&&?/
 _NOT.2: /not\b/
+_DOTS.2: /\.\.\.?|…/
 _COMMA: ","
 _COLON: ":"
 _TILDE: "~"
@@ -101,7 +102,9 @@ class _Brackets(PostLex):
         for token in stream:
             if token == "\n" and opened:
                 continue
-            if token.type == "_BAR" and not after_value:
+            if token.type == "TRAIT" and not after_value:
+                token = token.update("NAME")
+            elif token.type == "_BAR" and not after_value:
                 token = token.update("_BAR_OPEN")
             elif token.type == "_BAR" and opened and opened[-1] == "|":
                 token = token.update("_BAR_CLOSE")

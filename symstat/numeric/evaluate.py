@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Mapping
-from functools import lru_cache, reduce
+from functools import reduce
 from typing import Any
 
 import sympy as sp
@@ -11,7 +11,7 @@ from sympy import Basic, S
 
 from symstat.core.build import depends, symbols_in
 from symstat.core.memo import memo
-from symstat.core.nodes import Binder, Simulated
+from symstat.core.nodes import Binder
 from symstat.numeric import binders
 from symstat.numeric.functions import FUNCTIONS, power
 from symstat.numeric.numbers import (
@@ -76,8 +76,6 @@ def _build(expr: Basic, part: Callable[[Basic], Compiled]) -> Compiled:
         return lambda point: CONSTANTS[expr]()
     if isinstance(expr, Binder):
         return _bind(expr)
-    if isinstance(expr, Simulated):
-        return _simulated(expr)
     if isinstance(expr, sp.Piecewise):
         branches = [(part(value), part(condition)) for value, condition in expr.args]
         return lambda point: next((value(point) for value, holds in branches if holds(point)), NAN)
@@ -121,22 +119,6 @@ def _function(expr: Basic) -> Callable[..., Value]:
     if kind.__name__ not in FUNCTIONS:
         raise Unevaluable(f"no numerical method for {kind.__name__}")
     return FUNCTIONS[kind.__name__]
-
-
-def _simulated(node: Simulated) -> Compiled:
-    from symstat.numeric.simulation import simulate  # NumPy and SciPy are slow to import
-
-    names = sorted(symbol.name for symbol in symbols_in(node))
-
-    @lru_cache(maxsize=16)
-    def at(*values: Value) -> Value:
-        return simulate(node, lambda part: _compile(part)(dict(zip(names, values, strict=True))))
-
-    return lambda point: at(*(_rational(point[name]) for name in names))
-
-
-def _rational(value: Value) -> fmpq:
-    return value if isinstance(value, fmpq) else exact(float(ball(value).mid()))
 
 
 def _bind(node: Binder) -> Compiled:

@@ -12,7 +12,7 @@ from scipy import special
 from sympy import Basic
 
 Array = NDArray[Any]
-Columns = dict[str, Array]
+Columns = dict[str, Any]
 
 SAME_IN_NUMPY = "exp log sin cos tan sinh cosh tanh floor sign"
 SAME_IN_SCIPY = "gamma beta erf erfc erfi erfinv polygamma gammainc gammaincinv betainc betaincinv"
@@ -26,6 +26,12 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "Or": lambda *parts: reduce(operator.or_, parts),
     "Max": lambda *values: reduce(np.maximum, values),
     "Min": lambda *values: reduce(np.minimum, values),
+    "Not": np.logical_not,
+    "Snapped": lambda x: np.round(x, 10) if np.max(np.abs(x), initial=0) < 1e290 else x,
+    "HeldPower": np.power,
+    "harmonic": lambda n, s=1: (
+        special.digamma(n + 1) + np.euler_gamma if s == 1 else special.zeta(s) - special.zeta(s, n + 1)
+    ),
     "Pow": np.power,
     "Abs": np.abs,
     "Mod": np.mod,

@@ -129,7 +129,6 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "hyper": _hyper,
     "HeldPower": power,
     "Pow": power,
-    "Spread": lambda *estimates: reduce(arb.union, map(ball, estimates)),
     "Unsolved": lambda value: value,
     "Tuple": lambda *items: items,
     "TupleArg": lambda *items: items,

@@ -1,14 +1,17 @@
 """How each quantity is derived from a law."""
 
 from symstat.quantities import (
+    association,
+    asymptotics,
     distribution,
+    estimators,
     expectation,
     generating,
     information,
     modes,
     moments,
+    naming,
     quantiles,
-    several,
 )
 from symstat.quantities.solver import Method
 
@@ -21,8 +24,17 @@ METHODS: dict[str, Method] = {
     "Kurt": moments.standardised,
     "ExKurt": moments.excess_kurtosis,
     "cumulant": moments.cumulant,
-    "Cov": several.covariance,
-    "Corr": several.correlation,
+    "Cov": association.covariance,
+    "Corr": association.correlation,
+    "independent": association.independent,
+    "law": naming.law,
+    "asymptotic": asymptotics.delta_method,
+    "bias": estimators.bias,
+    "mse": estimators.mean_squared_error,
+    "crlb": estimators.cramer_rao,
+    "markov": estimators.markov,
+    "chebyshev": estimators.chebyshev,
+    "lyapunov": estimators.lyapunov,
     "pdf": distribution.pdf,
     "pmf": distribution.pmf,
     "cdf": distribution.cdf,

@@ -18,10 +18,14 @@ def of_a_constant(quantity: Quantity) -> Expr:
             return only_if(c)
         case "E" | "median" | "mode" | "quantile", _:
             return c
-        case "Var" | "SD" | "entropy", _:
+        case "Var" | "SD" | "entropy" | "Cov", _:
             return S.Zero
-        case "Skew" | "Kurt" | "ExKurt", _:
+        case "Skew" | "Kurt" | "ExKurt" | "Corr", _:
             return S.NaN
+        case "pgf", (z,):
+            return z**c
+        case "independent", _:
+            return sp.true
         case "mgf" | "cf", (t,):
             return sp.exp((sp.I if quantity.name == "cf" else 1) * t * c)
         case name, (x,) if name in COMPARISONS:

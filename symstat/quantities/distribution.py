@@ -14,13 +14,17 @@ from symstat.core.law import Law, Stretch
 from symstat.core.nodes import Quantity, RandomVariable
 from symstat.core.text import text
 from symstat.model.transform import image
-from symstat.quantities.expectation import conditional_law, is_possible, probability, settled_inside
-from symstat.quantities.several import average, has_several
+from symstat.quantities.expectation import conditional_law, is_possible, probability
+from symstat.quantities.several.derived import derived_law
+from symstat.quantities.several.routes import density
+from symstat.quantities.several.values import has_atoms, is_discrete, settled_inside
 from symstat.quantities.solver import Solver
 
 
 def subject_law(solver: Solver, quantity: Quantity, facts: Facts) -> Law:
     """The law of a quantity's subject, which may be a function of a variable, given its condition."""
+    if solver.has_several(quantity):
+        return derived_law(solver, quantity, facts)
     variable, _ = solver.variable(quantity)
     law = conditional_law(solver, quantity, facts)
     if quantity.subject == variable:
@@ -51,15 +55,21 @@ def _key(quantity: Quantity) -> str:
 
 
 def pdf(solver: Solver, work: Working, quantity: Quantity) -> None:
-    if has_several(solver, quantity):
-        average(solver, work, quantity)
+    if solver.has_several(quantity):
+        density(solver, work, quantity)
         return
     work.look_up(lambda facts: _at_the_point(solver, quantity, facts), _key(quantity), given=quantity.given)
 
 
 def pmf(solver: Solver, work: Working, quantity: Quantity) -> None:
-    if isinstance(quantity.subject, RandomVariable) and not has_several(solver, quantity):
+    if isinstance(quantity.subject, RandomVariable) and not solver.has_several(quantity):
         pdf(solver, work, quantity)
+    elif (
+        solver.has_several(quantity)
+        and not is_discrete(solver, quantity.subject)
+        and not has_atoms(solver, quantity.subject)
+    ):
+        raise ModelError(f"{text(quantity.subject)} is continuous, so it has no masses: ask for its pdf")
     else:
         _as_probability(solver, work, quantity, sp.Eq)
 
@@ -67,7 +77,8 @@ def pmf(solver: Solver, work: Working, quantity: Quantity) -> None:
 def _as_probability(
     solver: Solver, work: Working, quantity: Quantity, kind: type, special: bool = False
 ) -> None:
-    event = quantity.another("P", relation(kind, quantity.subject, quantity.options[0]))
+    sides = (side if isinstance(side, sp.Tuple) else [side] for side in (quantity.subject, *quantity.options))
+    event = quantity.another("P", sp.And(*(relation(kind, *pair) for pair in zip(*sides, strict=True))))
     work.then(event, quantity.name)
     probability(solver, work, event, special)
 
@@ -82,10 +93,11 @@ def sf(solver: Solver, work: Working, quantity: Quantity) -> None:
 
 def hazard(solver: Solver, work: Working, quantity: Quantity) -> None:
     subject, (x,) = quantity.subject, quantity.options
-    law = solver.variable(quantity)[1]
-    if not (law.continuous or law.discrete):
+    if not solver.has_several(quantity) and not (
+        (law := solver.variable(quantity)[1]).continuous or law.discrete
+    ):
         raise ModelError(f"{text(subject)} has both atoms and a density, so it has no hazard")
-    if law.discrete:
+    if is_discrete(solver, subject):
         here, beyond = quantity.another("pmf", subject, x), quantity.another("P", relation(sp.Ge, subject, x))
     else:
         here, beyond = quantity.another("pdf", subject, x), quantity.another("sf", subject, x)

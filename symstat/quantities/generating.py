@@ -3,22 +3,41 @@
 import sympy as sp
 from sympy import Expr, S
 
+from symstat.calculus.evaluate import is_closed
+from symstat.calculus.tidy import tidy
 from symstat.calculus.working import Working
-from symstat.core.build import bound, depends, parameter, relation, substitute
-from symstat.core.errors import ModelError
-from symstat.core.nodes import Quantity, random_variables
+from symstat.core.build import NOT_FINITE, bound, depends, parameter, piecewise, relation, substitute
+from symstat.core.errors import Declined, ModelError
+from symstat.core.nodes import Quantity
 from symstat.core.text import text
 from symstat.quantities.continuation import continued
 from symstat.quantities.expectation import expectation, is_possible
+from symstat.quantities.several.structure import linear_parts
+from symstat.quantities.several.values import is_discrete
 from symstat.quantities.solver import Solver
 
 
 def mgf(solver: Solver, work: Working, quantity: Quantity) -> None:
-    _as_mean(solver, work, quantity, sp.exp(quantity.options[0] * quantity.subject))
+    subject, (t,) = quantity.subject, quantity.options
+    parts = linear_parts(subject)
+    core, slope = next(iter(parts.items()))
+    if len(parts) > 1 or core == subject or t == 0 or subject.has(Quantity):
+        _as_mean(solver, work, quantity, sp.exp(t * subject))
+        return
+    s = solver.symbol("svw", quantity)
+    if not is_closed(value := solver.apart(quantity.another("mgf", core, s), solver.facts.naming(s))):
+        raise Declined("no closed form")
+    shift = tidy(subject - slope * core, work.facts)
+    branches = value.args if isinstance(value, sp.Piecewise) else [(value, sp.true)]
+    moved = ((f if f in NOT_FINITE else sp.exp(t * shift) * f, condition) for f, condition in branches)
+    work.then(
+        substitute(piecewise(moved), {s: slope * t}), "linear change", change=relation(sp.Eq, s, slope * t)
+    )
+    work.simplify()
 
 
 def pgf(solver: Solver, work: Working, quantity: Quantity) -> None:
-    if not all(solver.model.laws[variable].discrete for variable in random_variables(quantity.subject)):
+    if not is_discrete(solver, quantity.subject):
         raise ModelError(f"{text(quantity.subject)} is not discrete, so it has no pgf: ask for its mgf")
     (z,) = quantity.options
     if z == 0:

@@ -7,17 +7,17 @@ from itertools import pairwise
 import sympy as sp
 from sympy import Expr, S
 
-from symstat.calculus.evaluate import is_closed
 from symstat.calculus.factors import expand_logarithm
 from symstat.calculus.growth import end_limits
 from symstat.calculus.refine import refine
 from symstat.calculus.regions import chosen, pieces
 from symstat.calculus.tidy import tidy
 from symstat.calculus.working import Working
-from symstat.core.build import NOT_FINITE, depends, split_product, substitute, symbols_in
+from symstat.core.build import depends, split_product, substitute
 from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts
 from symstat.core.law import Atom, Law, Part
+from symstat.core.network import sources
 from symstat.core.nodes import Binder, Quantity, RandomVariable
 from symstat.core.text import text
 from symstat.model.parts import disjoint, span
@@ -58,10 +58,7 @@ def _mean(solver: Solver, work: Working, quantity: Quantity, weighted: Weighted,
         with solver.tentatively():
             terms = _by_function(weighted[0][0], x, facts)
             means = {f: quantity.another("E", substitute(f, {x: quantity.subject})) for f in terms if f != 1}
-            if not all(
-                is_closed(value := solver.value(mean)) and not value.has(*NOT_FINITE)
-                for mean in means.values()
-            ):
+            if not all(map(solver.is_finite, means.values())):
                 raise Declined("the terms do not all have finite means")
             work.then(sp.Add(*(c * means.get(f, S.One) for f, c in terms.items())), f"{key} by terms")
             return
@@ -126,11 +123,9 @@ def divergence(solver: Solver, work: Working, quantity: Quantity) -> None:
 @_in_cases
 def fisher(solver: Solver, work: Working, quantity: Quantity) -> None:
     facts, (a, b) = work.facts, (quantity.options * 2)[:2]
-    declared = solver.variable(quantity)[1]
+    declared = sp.Tuple(*(solver.laws[v].formulas for v in sources(quantity.subject, solver.laws)))
     for theta in (a, b):
-        if not theta.is_Symbol or not any(
-            theta in symbols_in(sp.Tuple(p.formula, p.lo, p.hi)) for p in declared.parts
-        ):
+        if not theta.is_Symbol or not depends(declared, theta):
             raise ModelError(f"{text(theta)} is not a parameter of the law of {text(quantity.subject)}")
     if facts.reduce(sp.Tuple(a, b)) != (a, b):
         raise ModelError(

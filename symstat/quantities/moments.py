@@ -13,12 +13,14 @@ from symstat.calculus.working import Working
 from symstat.core.build import NOT_FINITE, depends, parameter, relation, substitute
 from symstat.core.errors import Declined, ModelError
 from symstat.core.law import Atom, Lattice, Law, Stretch
-from symstat.core.nodes import Quantity, RandomVariable
+from symstat.core.network import sources
+from symstat.core.nodes import Quantity, RandomVariable, outermost
 from symstat.core.ring import leaves
 from symstat.core.signs import POSITIVE, ZERO, Fact
 from symstat.core.text import text
+from symstat.quantities.association import BY_STRUCTURE
 from symstat.quantities.expectation import conditional_law, expectation
-from symstat.quantities.several import has_several
+from symstat.quantities.several.structure import by_total_variance
 from symstat.quantities.solver import Solver
 
 HIGHEST_ORDER = 12
@@ -27,8 +29,9 @@ PLAIN_IN_THE_ORDER = (sp.gamma, sp.beta, sp.exp, sp.sin, sp.Piecewise)
 
 def mean(solver: Solver, work: Working, quantity: Quantity) -> None:
     base, order = quantity.subject.as_base_exp()
-    inner = [q for q in base.atoms(Quantity) if q == quantity.another("E", base + q)]
-    if inner and order.is_Integer and 1 < order <= HIGHEST_ORDER:
+    inner = [q for q in outermost(base, Quantity) if q == quantity.another("E", base + q)]
+    unspecified = any(solver.laws[variable].moments for variable in sources(base, solver.laws))
+    if inner and order.is_Integer and 1 < order <= HIGHEST_ORDER and not unspecified:
         _central(solver, work, quantity.another("E", inner[0].subject), int(order))
     elif (
         order.is_Integer
@@ -45,7 +48,7 @@ def _plain_law(solver: Solver, quantity: Quantity) -> Law | None:
     if (
         not isinstance(quantity.subject, RandomVariable)
         or quantity.given is not sp.true
-        or has_several(solver, quantity)
+        or solver.has_several(quantity)
     ):
         return None
     _, law = solver.variable(quantity)
@@ -154,7 +157,13 @@ def _central(solver: Solver, work: Working, first: Quantity, order: int) -> None
 
 
 def variance(solver: Solver, work: Working, quantity: Quantity) -> None:
-    _central(solver, work, quantity.another("E", quantity.subject), 2)
+    def from_moments(solver: Solver, work: Working, quantity: Quantity) -> None:
+        _central(solver, work, quantity.another("E", quantity.subject), 2)
+
+    if quantity.given is sp.true and solver.has_several(quantity):
+        solver.first_of([*BY_STRUCTURE, by_total_variance, from_moments], work, quantity)
+    else:
+        from_moments(solver, work, quantity)
 
 
 def standard_deviation(solver: Solver, work: Working, quantity: Quantity) -> None:
@@ -173,9 +182,7 @@ def _about_the_mean(quantity: Quantity, order: int) -> Quantity:
 
 def _derived_about_the_mean(solver: Solver, quantity: Quantity, order: int) -> Quantity:
     moment = _about_the_mean(quantity, order)
-    solver.value(
-        moment, lambda solver, work, _: _central(solver, work, quantity.another("E", quantity.subject), order)
-    )
+    solver.value(moment)
     return moment
 
 
@@ -201,7 +208,7 @@ def _is_constant(solver: Solver, quantity: Quantity, variance: Expr, work: Worki
     facts = work.facts
     if facts.positive(variance) or variance == 0:
         return variance == 0
-    if all(leaf.is_Symbol for leaf in leaves(variance)):
+    if solver.has_several(quantity) or all(leaf.is_Symbol for leaf in leaves(variance)):
         return facts.decide(variance, ZERO)
     parts = conditional_law(solver, quantity, facts).parts
     return not any(

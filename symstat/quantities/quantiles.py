@@ -22,7 +22,6 @@ from symstat.core.nodes import LeastInteger, Quantity, Root
 from symstat.core.signs import NONNEGATIVE
 from symstat.model.parts import in_order, present
 from symstat.quantities.distribution import cdf
-from symstat.quantities.several import has_several
 from symstat.quantities.solver import Solver
 
 MOST_THRESHOLDS = 12
@@ -38,7 +37,7 @@ def median(solver: Solver, work: Working, quantity: Quantity) -> None:
 
 def _centre_of_symmetry(solver: Solver, quantity: Quantity) -> Expr | None:
     """The point about which a density in one piece, with no gap there, is symmetric."""
-    if has_several(solver, quantity):
+    if solver.has_several(quantity):
         return None
     variable, law = solver.variable(quantity)
     if quantity != Quantity.of("median", variable) or len(law.parts) > 1 or not law.continuous:
@@ -62,7 +61,7 @@ def quantile(solver: Solver, work: Working, quantity: Quantity) -> None:
     function, dummy = quantity.another("cdf", quantity.subject, x), bound(x.name)
 
     def invert(formula: Expr, work: Working) -> None:
-        if not has_several(solver, quantity):
+        if not solver.has_several(quantity):
             list(present(solver.variable(quantity)[1], work.facts))  # a degenerate law is a case of its own
         _invert(substitute(formula, {x: dummy}), dummy, quantity.options[0], work)
 

@@ -3,35 +3,46 @@
 import sympy as sp
 from sympy import Basic, Expr
 
-from symstat.calculus.evaluate import is_closed
 from symstat.calculus.working import Working, agrees
-from symstat.core.build import NOT_FINITE, relation, symbols_in
+from symstat.core.build import conjuncts, substitute, symbols_in
 from symstat.core.cases import Case, join
-from symstat.core.errors import Declined, ModelError, NotationError
+from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts, Split
-from symstat.core.network import with_ancestors
-from symstat.core.nodes import Quantity, RandomVariable, random_variables
-from symstat.core.ring import leaves
+from symstat.core.network import with_ancestors, with_observations
+from symstat.core.nodes import (
+    Limit,
+    Observation,
+    Quantity,
+    RandomVariable,
+    declared,
+    outermost,
+    random_variables,
+)
 from symstat.core.step import Message, Step
 from symstat.core.text import text
 from symstat.core.trace import Trace
 from symstat.model.assumptions import Assumptions
 from symstat.model.build import Model, build_model
-from symstat.notation.reader import Reader, names_in
-from symstat.notation.syntax import parse
+from symstat.model.events import OUTCOME
+from symstat.model.laws import always
 from symstat.quantities import METHODS
-from symstat.quantities.solver import Restart, Solver
+from symstat.quantities.asymptotics import limit
+from symstat.quantities.preparing import PREPARATIONS
+from symstat.quantities.solver import Restart, Solver, is_answer
+from symstat.questions.reading import premises, read_question
 
 
 def answer(source: str, given: str) -> Trace:
     model = build_model(given)
-    question = _read(source, model)
+    question = read_question(source, model)
     names = frozenset(symbol.name for symbol in symbols_in(question)) - model.assumptions.facts.names
-    assumptions = _with_levels(model.assumptions, question)
+    assumptions, involved = _with_premises(model, question), _involved(question, model)
+    laws = with_observations(model.laws, (v for v in involved if isinstance(v, Observation)))
+    introduced: dict[Basic, RandomVariable] = {}
 
     def derive(facts: Facts) -> tuple[Expr, list[Step]]:
         try:
-            return _derive(question, Solver(model, facts, METHODS))
+            return _derive(question, Solver(model, facts, laws, METHODS, PREPARATIONS, introduced))
         except Restart as restart:
             raise Split(*restart.args) from None
 
@@ -40,58 +51,56 @@ def answer(source: str, given: str) -> Trace:
         result, steps = _joined(question, cases, assumptions.facts)
     except Declined:
         result, steps = question, []
-    involved = with_ancestors(_involved(question, model), model.laws)
-    laws = {variable: law for variable, law in model.laws.items() if variable in involved}
-    steps = [*model.steps, *steps]
+    needed = with_ancestors((declared(v) for v in involved), model.laws)
+    shown = {variable: model.laws[variable] for variable in needed} or dict(model.laws)
+    meanings = {variable: meaning for meaning, variable in introduced.items()}
+    if model.space:
+        shown[OUTCOME], events = model.space.witness()
+        meanings |= events
     return Trace(
         question,
-        result,
-        tuple(steps),
+        substitute(result, {v: sp.Symbol(v.name) for v in random_variables(result)})
+        if is_answer(result)
+        else result,
+        (*model.steps, *steps),
         assumptions.shortened(),
-        laws or model.laws,
+        shown,
         model.definitions,
-        is_closed(result),
+        is_answer(result),
+        meanings,
+        tuple(model.space.stated if model.space else ()),
     )
 
 
-def _read(source: str, model: Model) -> Expr:
-    nodes = parse(source)
-    if len(nodes) != 1:
-        raise NotationError("ask one question, such as Var[X]", source, nodes[1].position if nodes else 0)
-    question = Reader(model.reader.names | names_in(nodes), model.reader.meanings).anything(nodes[0])
-    if not isinstance(question, Expr):
-        raise nodes[0].error(f"a question is a quantity: for a probability, ask P({text(question)})")
-    if loose := random_variables(question):
-        name = min(variable.name for variable in loose)
-        advice = "ask for E[...], Var[...] or cdf(...) of it"
-        raise ModelError(f"{name} is random, so {text(question)} has no one value: {advice}")
-    for quantity in question.atoms(Quantity):
-        if quantity.name not in ("KL", "Cov", "Corr") and random_variables(sp.Tuple(*quantity.options)):
-            raise ModelError(f"in {text(quantity)}, only the first argument may be random")
-        limitless = quantity.name in ("P", "cdf", "sf")
-        if sp.Tuple(*quantity.options).has(sp.I, sp.nan) or (not limitless and _is_infinite(quantity)):
-            raise ModelError(f"in {text(quantity)}, the arguments must be real and finite")
-    return question
-
-
-def _is_infinite(quantity: Quantity) -> bool:
-    return any(leaf in NOT_FINITE for arg in (quantity.subject, *quantity.options) for leaf in leaves(arg))
-
-
-def _with_levels(assumptions: Assumptions, question: Expr) -> Assumptions:
-    for quantity in sorted(question.atoms(Quantity), key=text):
-        if quantity.name == "quantile" and not (u := quantity.options[0]).has(Quantity):
-            inside = sp.And(relation(sp.Gt, u, 0), relation(sp.Lt, u, 1))
-            assumptions = assumptions.plus(inside, "a quantile needs a level between 0 and 1")
+def _with_premises(model: Model, question: Expr) -> Assumptions:
+    assumptions = model.assumptions
+    for condition, origin in premises(question, model):
+        for part in conjuncts(condition):
+            if not random_variables(part):
+                assumptions = assumptions.plus(part, origin)
+            elif not always(part, model.laws, assumptions.facts):
+                raise ModelError(f"{origin}, and {text(part)} could not be shown to be certain")
     return assumptions
 
 
 def _derive(question: Expr, solver: Solver) -> tuple[Expr, list[Step]]:
-    if isinstance(question, Quantity):
-        return solver.value(question), solver.steps
+    if isinstance(question, Quantity | Limit):
+        line = solver.value(question) if isinstance(question, Quantity) else limit(solver, question)
+        return line, _each_once(solver.steps)
     work = Working(question, solver.facts)
+    work.then(
+        substitute(question, {node: limit(solver, node) for node in outermost(question, Limit)}),
+        "known values",
+    )
     solver.use(work)
-    return work.line, solver.steps + work.steps
+    return work.line, _each_once(solver.steps) + work.steps
+
+
+def _each_once(steps: list[Step]) -> list[Step]:
+    first: dict[tuple[Basic, ...], Step] = {}
+    for step in steps:
+        first.setdefault((step.before, step.after, *step.conditions), step)
+    return list(first.values())
 
 
 def _joined(

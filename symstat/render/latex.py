@@ -7,8 +7,9 @@ from typing import Any, ClassVar
 import sympy as sp
 from sympy import Basic, Expr, S
 
+from symstat.core.build import INDEX, substitute
 from symstat.core.layout import Fraction
-from symstat.core.nodes import Binder, Quantity
+from symstat.core.nodes import Binder, Observation, Quantity, Statistic, loose_variables
 from symstat.core.printer import KEYWORD, Printer
 
 LETTERS = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi rho sigma tau upsilon
@@ -61,6 +62,12 @@ class LatexPrinter(Printer):
     def script(self, expr: Basic) -> str:
         return LatexPrinter(small=True).show(expr)
 
+    def show(self, expr: Basic) -> str:
+        if isinstance(expr, Observation):
+            sample = self.show(expr.sample)
+            return (f"{{{sample}}}" if "_" in sample else sample) + f"_{{{self.script(expr.index)}}}"
+        return super().show(expr)
+
     def symbol(self, name: str) -> str:
         if name.startswith(KEYWORD):
             return rf"\text{{{name.removeprefix(KEYWORD)}}}"
@@ -110,7 +117,11 @@ class LatexPrinter(Printer):
 
     def power(self, base: Expr, exponent: Expr) -> str:
         shown = self.base(base)
-        if isinstance(base, sp.exp | sp.factorial | sp.log) or (base.is_Symbol and "^" in shown):
+        if (
+            isinstance(base, sp.exp | sp.factorial | sp.log)
+            or (base.is_Symbol and "^" in shown)
+            or (isinstance(base, Statistic) and base.kind not in ("mean", "order"))
+        ):
             shown = self.brackets(shown)
         return f"{shown}^{{{self.script(exponent)}}}"
 
@@ -121,17 +132,35 @@ class LatexPrinter(Printer):
         name, options = quantity.name, self.listed(quantity.options)
         subject = self.show(quantity.subject) + f", {options}" * (name in ("Cov", "Corr"))
         if quantity.given is not sp.true:
-            subject += rf" \mid {self.show(quantity.given)}"
+            subject += rf" \mid {self.given(quantity)}"
         if name in QUANTITIES:
-            return f"{QUANTITIES[name]}_{{{subject}}}{self.brackets(options)}"
+            point = options if isinstance(quantity.subject, sp.Tuple) else self.brackets(options)
+            return f"{QUANTITIES[name]}_{{{subject}}}{point}"
         if name == "KL":
             return r"D_{\mathrm{KL}}" + self.brackets(rf"{subject} \,\|\, {options}")
         if name == "cumulant":
             return rf"\kappa_{{{options}}}{self.brackets(subject)}"
         if name in ("P", "entropy"):
             return ("P" if name == "P" else "H") + self.brackets(subject)
+        subject += f", {options}" * (name.islower() and bool(options))
         inner = self.brackets(subject) if name.islower() else self.fenced(subject, "[", "]")
         return rf"\operatorname{{{name}}}{inner}"
+
+    def statistic(self, statistic: Statistic) -> str:
+        kind, body = statistic.kind, statistic.body
+        if kind == "mean":
+            return rf"\overline{{{self.show(body)}}}"
+        if kind == "samplevar":
+            return f"S_{{{self.script(body)}}}^{{2}}"
+        if kind == "order":
+            return f"{{{self.base(body)}}}_{{({self.script(statistic.rank)})}}"
+        members = {
+            v: Observation.of(v, INDEX) for v in loose_variables(body) if not isinstance(v, Observation)
+        }
+        skipped = rf" \ne {self.listed(member.index for member in statistic.without)}" * bool(
+            statistic.without
+        )
+        return rf"\{kind}_{{i{skipped}}} {self.factor(substitute(body, members))}"
 
     def around(self, kind: str, variable: Expr, lo: Expr, hi: Expr) -> tuple[str, str]:
         """What goes before and after the body of an integral, a sum or a search."""

@@ -9,10 +9,10 @@ import mpmath
 import sympy as sp
 from sympy import Basic
 
-from symstat.core.build import piecewise, relation, symbols_in
+from symstat.core.build import piecewise, relation, substitute, symbols_in
 from symstat.core.law import Atom, Law, Stretch
-from symstat.core.network import parents
-from symstat.core.nodes import LeastInteger, Quantity, RandomVariable, Root
+from symstat.core.network import Laws
+from symstat.core.nodes import Event, LeastInteger, Quantity, RandomVariable, Root, random_variables
 from symstat.core.printer import KEYWORD
 from symstat.core.step import Message, Step
 from symstat.core.trace import Trace
@@ -107,8 +107,22 @@ def sheet_outline(entries: Sequence[tuple[str, Trace | str]]) -> list[Block]:
     return writer.blocks
 
 
-def _laws(laws: dict[RandomVariable, Law], trace: Trace) -> Iterator[Block]:
+def _laws(laws: Laws, trace: Trace) -> Iterator[Block]:
+    if events := tuple(variable for variable in trace.introduced if isinstance(variable, Event)):
+        yield Prose(
+            [
+                Message("events", events=events),
+                *[Message("assume", conditions=trace.stated)] * bool(trace.stated),
+            ]
+        )
     for variable, law in laws.items():
+        if variable.name.startswith("#"):
+            continue
+        if law.size is not None:
+            yield Prose([Message("sample", variable=variable, size=law.size)])
+        if law.moments:
+            yield Prose([Message("any law", variable=variable, moments=tuple(_moments(variable, law)))])
+            continue
         values = tuple(
             value if str(value) == keyword else relation(sp.Eq, sp.Symbol(KEYWORD + keyword), value)
             for keyword, value in law.parameters
@@ -126,8 +140,20 @@ def _laws(laws: dict[RandomVariable, Law], trace: Trace) -> Iterator[Block]:
         yield Prose([Message("defined as", definition=relation(sp.Eq, variable, function))])
 
 
+def _moments(variable: RandomVariable, law: Law) -> Iterator[Basic]:
+    for power, value in law.moments:
+        product = substitute(power, {law.x: variable})
+        if product.is_Mul:
+            moment = Quantity.of("Cov", *product.args)
+        elif (order := product.as_base_exp()[1]) < 3:
+            moment = Quantity.of("E" if order == 1 else "Var", variable)
+        else:
+            moment = Quantity.of("E", (variable - Quantity.of("E", variable)) ** order)
+        yield relation(sp.Eq, moment, value)
+
+
 def _given(law: Law) -> Basic:
-    first, *others = sorted(parents(law), key=str) or [sp.true]
+    first, *others = sorted(random_variables(law.formulas), key=str) or [sp.true]
     return sp.Tuple(first, *others) if others else first
 
 

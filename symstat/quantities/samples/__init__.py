@@ -1,0 +1,1 @@
+"""Statistics of samples whose size may be a symbol, or random."""

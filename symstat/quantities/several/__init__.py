@@ -1,0 +1,1 @@
+"""Quantities of several variables, reduced to ones of a single variable or to integrals."""
