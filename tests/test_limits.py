@@ -2,6 +2,7 @@
 
 import pytest
 import sympy as sp
+from scipy import special
 
 from symstat.calculus.limits import take_limit
 from symstat.calculus.working import Working
@@ -9,14 +10,14 @@ from symstat.checking.steps import Verdict, agree, check_steps
 from symstat.core.build import parameter, whole
 from symstat.core.facts import Facts
 from symstat.core.nodes import Limit
-from symstat.core.special import Phi, gammainc
+from symstat.core.special import Phi, betainc, gammainc
 from symstat.core.trace import Trace
 from symstat.numeric.evaluate import evaluate
 from symstat.numeric.numbers import INF, Unevaluable
 from symstat.numeric.points import points
 
 NAMES = {name: parameter(name) for name in (*"abdkmnpstvx", "lam", "theta")}
-NAMES |= {"Phi": Phi, "gammainc": gammainc, "whole": whole}
+NAMES |= {"Phi": Phi, "gammainc": gammainc, "betainc": betainc, "whole": whole}
 n = NAMES["n"]
 
 LIMITS = [
@@ -98,6 +99,14 @@ LIMITS = [
     ("Max(0, 1 - x/n)**n", "", "exp(-x)"),
     ("n*theta**2/((n + 2)*(n + 1)**2)*n**2", "", "theta**2"),
     ("(-1)**n/n", "whole(n)", "0"),
+    ("gammainc(n, n)", "", "1/2"),
+    ("gammainc(n/2, (n + x*sqrt(2*n))/2)", "", "Phi(x)"),
+    ("gammainc(n, n*x)", "x > 0", "Piecewise((0, x < 1), (1, x > 1), (1/2, True))"),
+    ("betainc(k, n - k + 1, x/n)", "k > 0; x > 0", "gammainc(k, x)"),
+    ("betainc(n - k, k + 1, 1 - lam/n)", "k >= 0; lam > 0", "1 - gammainc(k + 1, lam)"),
+    ("betainc(n + 1, n + 1, 1/2 + x/sqrt(8*n))", "", "Phi(x)"),
+    ("1 - betainc(n/2, S.Half, n/(n + x**2))/2", "x > 0", "Phi(x)"),
+    ("n**a*gammainc(a, x/n)", "a > 0; x > 0", "x**a/gamma(a + 1)"),
     ("gammainc(a, n*x)", "a > 0; x > 0", "1"),
 ]
 
@@ -149,7 +158,8 @@ def test_limits_at_zero(body, side, expected):
         "(-1)**n",
         "sin(n)",
         "n*x - floor(n*x)",
-        "gammainc(n, n)",
+        "ceiling(2 - n**x)**n",
+        "(-n*x)**sqrt(n)",
         "(-1 - 1/n)**n",
         "exp(floor(n/2) - n/2)",
         "2**floor(n/2)/2**(n/2)",
@@ -170,3 +180,13 @@ def test_a_limit_that_does_not_settle_has_no_numerical_value(body):
 
 def test_slow_growth_is_seen_to_be_infinite():
     assert evaluate(Limit.over(sp.log(n), n, sp.oo, -1), {}) is INF
+
+
+@pytest.mark.parametrize("a, b, x", [(40000, 3, 0.9999), (0.5, 10**6, 1e-7), (50000, 70000, 0.41)])
+def test_distribution_functions_at_large_shapes(a, b, x):
+    shapes, t = (sp.Rational(a), sp.Rational(b)), (a + b) * (1 + x / 100)
+    assert float(evaluate(betainc(*shapes, sp.Rational(x)), {})) == pytest.approx(
+        special.betainc(a, b, x), 1e-9
+    )
+    found = float(evaluate(gammainc(sum(shapes), sp.Rational(t)), {}))
+    assert found == pytest.approx(special.gammainc(a + b, t), 1e-9)

@@ -6,9 +6,11 @@ from functools import reduce
 from flint import acb, arb, fmpq
 
 from symstat.numeric.numbers import INF, NAN, ZERO, Infinite, Unevaluable, Value, ball, infinity, real, sign
+from symstat.numeric.peaked import beta_cdf, gamma_cdf, is_peaked
 from symstat.numeric.search import crossing
 
 EXACT_POWERS = 64
+LARGEST_FLOOR = arb(2) ** 2**16
 
 
 def power(base: Value, exponent: Value) -> Value:
@@ -35,6 +37,8 @@ def floor(x: Value) -> Value:
     x = real(ball(x))
     if not x.is_finite() or x.rad() > 0.25:
         raise Unevaluable("the floor of an inexact value")
+    if abs(x) > LARGEST_FLOOR:  # FLINT aborts the process on an integer too long to hold
+        raise Unevaluable("the floor of a vast value")
     return fmpq(x.upper().floor().unique_fmpz())  # a ball around an integer counts as that integer
 
 
@@ -90,8 +94,13 @@ def _logarithm(x: Value) -> Value:
     return x if x is INF else ball(x).log()
 
 
-_gammainc = _method("gamma_lower", 1, 0, regularized=1)
-_betainc = _method("beta_lower", 2, 0, 1, regularized=1)
+def _gammainc(*args: Value) -> Value:
+    return (gamma_cdf if is_peaked(*args) else _method("gamma_lower", 1, 0, regularized=1))(*args)
+
+
+def _betainc(*args: Value) -> Value:
+    return (beta_cdf if is_peaked(*args) else _method("beta_lower", 2, 0, 1, regularized=1))(*args)
+
 
 ELEMENTARY = "exp sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh gamma erf erfc erfi erfinv"
 
