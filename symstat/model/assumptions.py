@@ -48,10 +48,7 @@ class Assumptions:
 
     def shortened(self) -> tuple[Basic, ...]:
         """Without the inequalities that a stricter form of the same one makes idle."""
-        strict = {(c.lts, c.gts) for c in self.stated if isinstance(c, sp.Lt | sp.Gt)}
-        return tuple(
-            c for c in self.stated if not (isinstance(c, sp.Le | sp.Ge) and (c.lts, c.gts) in strict)
-        )
+        return tuple(c for c in self.stated if not any(_makes_idle(other, c) for other in self.stated))
 
     def _contradiction(self, condition: Basic, origin: str) -> str:
         culprits = list(self.stated)
@@ -65,3 +62,11 @@ class Assumptions:
             if origin
             else f"the assumption {text(condition)} {clash}"
         )
+
+
+def _makes_idle(strict: Basic, weak: Basic) -> bool:
+    """Whether one inequality is the other made stricter, or moved by a number."""
+    if strict == weak or not all(isinstance(c, sp.Lt | sp.Le | sp.Gt | sp.Ge) for c in (strict, weak)):
+        return False
+    gap = (weak.gts - weak.lts) - (strict.gts - strict.lts)
+    return gap.is_Rational and (gap > 0 or (gap == 0 and "=" in weak.rel_op and "=" not in strict.rel_op))

@@ -25,8 +25,8 @@ from symstat.core.cases import by_cases
 from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts
 from symstat.core.law import Atom, Lattice, Law, Part, Stretch
-from symstat.core.nodes import RandomVariable
-from symstat.core.step import almost_everywhere
+from symstat.core.nodes import Quantity, RandomVariable
+from symstat.core.step import Message, Step, almost_everywhere
 from symstat.core.text import text
 from symstat.model.parts import span, taking_a_value
 from symstat.model.typed import Declaration, pairs
@@ -56,7 +56,9 @@ def joint_laws(
     region = sp.And(*(part for part in conjuncts(region) if kind is Stretch or part not in integers))
     if not first.unknowns:
         _refuse_negative(formula, sp.And(region, *integers) if kind is Lattice else region, facts)
-    cells = _Cells(kind, values, _marginals(only_if(region, formula), kind, values, first))
+    joint = only_if(region, formula)
+    named = () if form == "kernel" or first.unknowns or symbols_in(joint) & first.parents else variables
+    cells = _Cells(kind, values, _marginals(joint, kind, values, first, named))
     cells.cut(0, facts, sp.true, S.One)
     if not cells.parts[0] or any(part.formula in NOT_FINITE for part in cells.parts[0]):
         raise ModelError(f"this {form} has no finite, positive total over {text(region)}")
@@ -65,14 +67,34 @@ def joint_laws(
     return [first.as_kernel(marginal) if form == "kernel" else first.checked(marginal, form), *rest]
 
 
-def _marginals(joint: Expr, kind: type[Part], values: dict[Expr, Expr], first: Declaration) -> list[Expr]:
-    """The joint formula of the first variable, of the first two, and so on."""
+def _marginals(
+    joint: Expr,
+    kind: type[Part],
+    values: dict[Expr, Expr],
+    first: Declaration,
+    variables: Sequence[RandomVariable],
+) -> list[Expr]:
+    """The joint formula of the first variable, of the first two, and so on. With `variables`, these are their laws."""
+
+    def law_of(count: int) -> Quantity:
+        sides = (list(side)[:count] for side in (variables, values.values()))
+        return Quantity.of(
+            "pmf" if kind is Lattice else "pdf", *(sp.Tuple(*side) if side[1:] else side[0] for side in sides)
+        )
+
     found = [joint]
+    if variables:
+        generic = frozenset(values.values() if kind is Stretch else ())
+        first.steps.append(
+            Step(Message("read off"), law_of(len(values)), joint, first.facts.conditions, generic=generic)
+        )
     for count, (x, value) in reversed(list(enumerate(values.items()))[1:]):
         facts = first.facts
         for other in islice(values.values(), count):
             facts = taking_a_value(Law(x, (kind(S.One, -oo, oo),)), other, facts)
-        work = Working(kind(substitute(found[0], {value: x}), -oo, oo).total(S.One, x), facts)
+        total = kind(substitute(found[0], {value: x}), -oo, oo).total(S.One, x)
+        work = Working(law_of(count) if variables else total, facts)
+        work.then(total, "marginal", x=x)
         evaluate(work)
         if not is_closed(work.line):
             raise Declined(f"the total over {x.name} has no closed form")

@@ -87,11 +87,13 @@ def _drawn(
         own = {name: x for v, x in zip(draw.variables, xs, strict=True) for name in (v.name, x.name)}
         reader = reader.binding({name: old.xreplace(values) for name, old in reader.meanings.items()} | own)
 
+    parents = frozenset({*values.values(), *[INDEX] * (draw.size is not None)})
+
     def build(local: Facts) -> list[Law]:
-        made.append(first := Declaration(xs[0], reader, local, unknowns))
+        made.append(first := Declaration(xs[0], reader, local, unknowns, parents))
         return joint_laws(draw.variables, xs, first, draw.call) if len(xs) > 1 else [first.law(draw.call)]
 
-    cases = by_cases(build, facts, {*values.values(), *[INDEX] * (draw.size is not None)})
+    cases = by_cases(build, facts, parents)
     back = {value: parent for parent, value in values.items()}
     joined = (_joined([Case(c.facts, c.path, c.value[i]) for c in cases], facts) for i in range(len(xs)))
     return [law.substituted(back) if back else law for law in joined]

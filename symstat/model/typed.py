@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import sympy as sp
-from sympy import Expr, S, oo
+from sympy import Basic, Expr, S, oo
 
 from symstat.calculus.cutting import regular_cells
 from symstat.calculus.evaluate import evaluate, is_closed
@@ -63,6 +63,8 @@ class Declaration:
     facts: Facts
     unknowns: frozenset[Expr] = frozenset()
     """While there are unknowns, what would be checked is collected in `equations`."""
+    parents: frozenset[Basic] = frozenset()
+    """The symbols that stand for other variables, or for the place in a sample."""
     steps: list[Step] = field(default_factory=list)
     equations: list[tuple[Expr, Expr]] = field(default_factory=list)
     joints: list[tuple[Expr, Expr]] = field(default_factory=list)

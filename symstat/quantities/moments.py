@@ -20,7 +20,7 @@ from symstat.core.signs import POSITIVE, ZERO, Fact
 from symstat.core.text import text
 from symstat.quantities.association import BY_STRUCTURE
 from symstat.quantities.expectation import conditional_law, expectation
-from symstat.quantities.several.structure import by_total_variance
+from symstat.quantities.several.structure import by_linearity, by_total_variance, linear_parts
 from symstat.quantities.solver import Solver
 
 HIGHEST_ORDER = 12
@@ -39,8 +39,16 @@ def mean(solver: Solver, work: Working, quantity: Quantity) -> None:
         and _has_factorials(solver, quantity.another("E", base))
     ):
         _from_factorial_moments(solver, work, quantity)
+    elif quantity.given is sp.true and _is_a_multiple(quantity.subject):
+        solver.first_of([by_linearity, expectation], work, quantity)
     else:
         expectation(solver, work, quantity)
+
+
+def _is_a_multiple(subject: Expr) -> bool:
+    """Of a power of one variable."""
+    first, *others = linear_parts(subject)
+    return subject.is_Mul and not others and first != subject and first.as_base_exp()[0].is_Symbol
 
 
 def _plain_law(solver: Solver, quantity: Quantity) -> Law | None:
@@ -160,7 +168,9 @@ def variance(solver: Solver, work: Working, quantity: Quantity) -> None:
     def from_moments(solver: Solver, work: Working, quantity: Quantity) -> None:
         _central(solver, work, quantity.another("E", quantity.subject), 2)
 
-    if quantity.given is sp.true and solver.has_several(quantity):
+    if quantity.given is sp.true and (
+        solver.has_several(quantity) or quantity.subject not in linear_parts(quantity.subject)
+    ):
         solver.first_of([*BY_STRUCTURE, by_total_variance, from_moments], work, quantity)
     else:
         from_moments(solver, work, quantity)

@@ -130,6 +130,8 @@ def _laws(laws: Laws, trace: Trace) -> Iterator[Block]:
         named = Message("follows", variable=variable, family=law.family, parameters=values)
         sentences = [named] if law.family else []
         key = "has density" if law.continuous else "has masses" if law.discrete else "has mixed law"
+        if (causes := _given(law)) is not sp.true:
+            sentences.append(Message("given its parents", parents=causes))
         yield Prose([*sentences, Message(key, variable=variable)])
         for name, kind in (("pdf", True), ("pmf", False)):
             if parts := tuple(part for part in law.parts if isinstance(part, Stretch) == kind):

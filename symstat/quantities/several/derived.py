@@ -67,15 +67,22 @@ def derived_law(solver: Solver, quantity: Quantity, facts: Facts) -> Law:
 def density_at(law: Law, point: Expr, facts: Facts) -> Expr:
     """Where two formulas meet it is the limit from above, as single values were passed over."""
     for part in law.parts:
-        if not facts.less(point, part.lo) and facts.less(point, part.hi):
-            inside = span(part, law.x, facts).inside
-            if part.lo in INFINITE or not facts.decide(point - part.lo, ZERO):
-                plain = Approach(law.x, point, 1, inside)
-                if not any(vanishes(substitute(d, {law.x: point}), facts) for d in divisors(part.formula)):
-                    return substitute(part.formula, {law.x: point})
-                return tidy(plain.limit(part.formula), facts)
-            value = tidy(Approach(law.x, part.lo, 1, inside).limit(part.formula), facts)
-            return S.Zero if value is oo and part is law.parts[0] else value
+        inside = span(part, law.x, facts).inside
+        plain = (
+            part.lo not in INFINITE and Approach(law.x, part.lo, 1, inside).value(part.formula) is not None
+        )
+        closed = plain or part is not law.parts[0]
+        if (not facts.less(point, part.lo) if closed else facts.less(part.lo, point)) and facts.less(
+            point, part.hi
+        ):
+            singular = (
+                closed and not plain and part.lo not in INFINITE and facts.decide(point - part.lo, ZERO)
+            )
+            if singular or any(
+                vanishes(substitute(d, {law.x: point}), facts) for d in divisors(part.formula)
+            ):
+                return tidy(Approach(law.x, facts.reduce(point), 1, inside).limit(part.formula), facts)
+            return facts.reduce(substitute(part.formula, {law.x: point}))
     return S.Zero
 
 

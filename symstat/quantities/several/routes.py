@@ -94,13 +94,14 @@ def density(solver: Solver, work: Working, quantity: Quantity) -> None:
     )
     about = sp.Tuple(subject, quantity.given, *(law.formulas for law in solver.laws.values()))
     free = [p for p in points if p.is_Symbol and not depends(about, p)]
-    if joint or (free and not depends(constrained, point)):
+    passing = joint or point in work.facts.generic
+    if passing or (free and not depends(constrained, point)):
         trial = Working(quantity, work.facts)
         for symbol in free:
             trial.facts = trial.facts.almost_everywhere(symbol)
         reduce(solver, trial, quantity)
         work.steps, work.line = work.steps + almost_everywhere(trial.steps, trial.facts.generic), trial.line
-        if joint or not is_closed(trial.line):
+        if passing or not is_closed(trial.line):
             return
         final = Working(quantity, work.facts)
         with suppress(Declined):

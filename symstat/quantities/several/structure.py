@@ -149,7 +149,8 @@ def by_the_tower_rule(solver: Solver, work: Working, quantity: Quantity, checked
         variables=tuple(others),
     )
     if isinstance(work.line, Quantity):
-        solver.derive(work, work.line)
+        by_terms = [by_linearity] * bool(function.is_polynomial(*others))
+        solver.first_of([*by_terms, Solver.derive], work, work.line)
 
 
 def _require_integrable(solver: Solver, subject: Expr) -> None:
@@ -195,7 +196,11 @@ def spread(a: Expr, b: Expr) -> Quantity:
 
 
 def by_bilinearity(solver: Solver, work: Working, quantity: Quantity) -> None:
+    if quantity.subject.has(Quantity):
+        raise Declined("a quantity inside a quantity")
     first, second = map(linear_parts, (quantity.subject, *(quantity.options or [quantity.subject])))
+    if len(first) > 1 and quantity.name == "Var" and not solver.has_several(quantity):
+        raise Declined("one integral is shorter")
     weights: dict[Quantity, Expr] = {}
     for a, b in ((a, b) for a in first for b in second if not unrelated(a, b, solver.laws)):
         weights[spread(a, b)] = weights.get(spread(a, b), S.Zero) + first[a] * second[b]
