@@ -10,23 +10,45 @@ from helpers import derive
 from symstat.checking.steps import Verdict, check_steps
 from symstat.core import wording
 from symstat.core.build import NOT_FINITE, piecewise
-from symstat.core.nodes import Integral
+from symstat.core.facts import Facts
+from symstat.core.law import Distribution
+from symstat.core.nodes import Integral, Limit, Quantity, is_condition
 from symstat.core.step import Message, Step, all_steps
+from symstat.model.named import Named
+from symstat.model.recognition import distribution
 
 
-def corrupted(expr):
+def corrupted(expr, gross=False):
     """A small slip in a finite value, a number for one that is not, and another point for a set."""
+    if isinstance(expr, Distribution):
+        named = Named.of("Gamma", shape=sp.Integer(2), scale=sp.Integer(9))
+        return distribution(
+            named if expr.family != "Normal" else Named.of("Normal", mean=sp.Integer(99), sd=sp.Integer(1)),
+            sp.Symbol("x"),
+            Facts(),
+        )
+    if is_condition(expr):
+        return sp.Not(expr)
+    if isinstance(expr, Quantity) and expr.name in ("law", "independent"):
+        other = expr.subject * 3 + 1
+        return Quantity.of(expr.name, other, *[other] * len(expr.options), given=expr.given)
     if isinstance(expr, sp.Piecewise):
-        return piecewise((corrupted(value), condition) for value, condition in expr.args)
+        return piecewise((corrupted(value, gross), condition) for value, condition in expr.args)
     if expr in NOT_FINITE or isinstance(expr, sp.Set):
         return sp.Integer(7)
     if type(expr).__name__.endswith("ArgMax"):
         return expr.over(expr.body / (1 + (expr.span[0] - 9) ** 2) ** 9, *expr.span)
+    if gross:  # simulation sees no less
+        return sp.Add(sp.Mul(expr, 3, evaluate=False), 2, evaluate=False)
     return sp.Add(sp.Mul(expr, sp.Rational(1001, 1000), evaluate=False), sp.Rational(1, 977), evaluate=False)
 
 
+def judged(trace, step):
+    return list(check_steps(replace(trace, steps=(replace(step, substeps=()),))))[-1]
+
+
 def verdict(trace, step):
-    return list(check_steps(replace(trace, steps=(replace(step, substeps=()),))))[-1][0]
+    return judged(trace, step)[0]
 
 
 def test_the_examples_use_every_rule():
@@ -39,12 +61,16 @@ def test_each_step_holds_and_fails_once_corrupted(given, question):
     trace = derive(question, given).trace
     for step in {step.rule: step for step in all_steps(trace.steps)}.values():
         assert step.reason.endswith(".")
-        assert verdict(trace, step) is Verdict.HELD, step
-        infinite = any(
-            verdict(trace, replace(step, after=v)) is Verdict.HELD for v in (sp.oo, -sp.oo, sp.nan)
+        outcome, grounds = judged(trace, step)
+        assert outcome is Verdict.HELD, step
+        rough = "simulation" in grounds or step.before.has(Limit)
+        infinite = (
+            not rough
+            and step.after.is_commutative
+            and any(verdict(trace, replace(step, after=v)) is Verdict.HELD for v in (sp.oo, -sp.oo, sp.nan))
         )
         assert (
-            verdict(trace, replace(step, after=corrupted(sp.oo if infinite else step.after)))
+            verdict(trace, replace(step, after=corrupted(sp.oo if infinite else step.after, rough)))
             is Verdict.FAILED
         ), step
 

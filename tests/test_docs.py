@@ -32,6 +32,6 @@ def test_commands(command, tmp_path, monkeypatch, capsys):
     assert " 0 unchecked" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("model", re.findall(r"^\| `([XK] ~ .*?)` \|", TEXT, re.MULTILINE))
+@pytest.mark.parametrize("model", re.findall(r"^\| `(\(?[XK][, A-Z)]* ~ .*?)`", TEXT, re.MULTILINE))
 def test_models(model):
-    assert derive(f"E[{model[0]}]", model).check(timeout=None)
+    assert derive(f"E[{model.lstrip('(')[0]}]", model).check(timeout=None)

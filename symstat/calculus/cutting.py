@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import sympy as sp
 from sympy import Basic, Expr
 
-from symstat.calculus.existence import range_of
+from symstat.calculus.existence import extended, range_of
 from symstat.calculus.growth import end_limits
 from symstat.calculus.inverse import Interval
 from symstat.calculus.regions import Integers, pieces, where_true
 from symstat.calculus.search import pending
 from symstat.calculus.zeros import cut, singular_parts, zeros
-from symstat.core.build import NOT_FINITE, depends, relation, substitute
+from symstat.core.build import INFINITE, NOT_FINITE, depends, relation, substitute
 from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts
 from symstat.core.nodes import Binder, Integral, outermost
@@ -29,6 +29,9 @@ def smooth_pieces(node: Binder, facts: Facts) -> Expr:
         x, lo, hi = node.span
         return -smooth_pieces(node.over(node.body, x, hi, lo), facts) if facts.less(hi, lo) else sp.S.Zero
     parts = [(body, piece) for body, piece in _level_pieces(node.body, where) if body != 0]
+    parts = [
+        (extended(body, {}, piece.inside) if body.has(*INFINITE) else body, piece) for body, piece in parts
+    ]
     if any(body in NOT_FINITE for body, _ in parts):
         return sp.Add(*(body for body, _ in parts if body in NOT_FINITE))
     cells = ((body, cell) for body, piece in parts for cell in regular_cells(body, piece))

@@ -43,7 +43,7 @@ class Working:
 
     def look_up(self, value: Callable[[Facts], Expr], why: str, /, **arguments: Basic) -> None:
         """One step to a formula in cases, for cases too plain to need a step each."""
-        self.then(join(self._in_every_case(value), self.facts, agrees), why, **arguments)
+        self.then(join(self.in_every_case(value), self.facts, agrees), why, **arguments)
 
     def cases(self, method: Callable[["Working"], None]) -> None:
         """Apply a method, in as many cases as it needs. Where it declines, the line stays as it got it."""
@@ -57,7 +57,7 @@ class Working:
             return branch
 
         try:
-            found = self._in_every_case(attempt)
+            found = self.in_every_case(attempt)
         except Declined:
             return
         branches = [case.value for case in found]
@@ -71,7 +71,7 @@ class Working:
         self.steps.append(Step(Message("cases"), self.line, joined, self.facts.conditions, substeps))
         self.line = joined
 
-    def _in_every_case(self, work: Callable[[Facts], T]) -> list[Case[T]]:
+    def in_every_case(self, work: Callable[[Facts], T]) -> list[Case[T]]:
         """Work that makes sense in only some cases is split from the very start of the derivation."""
         done, failed = tried_by_cases(work, self.facts)
         if failed:

@@ -199,7 +199,7 @@ class Estimates:
             ball(evaluate(body, LazyPoint(given | {n.name: evaluate(far, {})}, self))) for far in FAR_OUT
         )
         point.methods.add("simulation")
-        return widened(far, 2 * abs(far.mid() - near.mid()) + arb(0.01))
+        return widened(far, abs(far.mid() - near.mid()) + arb(0.005))
 
 
 FAR_OUT = (sp.Integer(100), sp.Integer(400))

@@ -1,5 +1,7 @@
 """Every error that input can cause."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 
@@ -47,3 +49,12 @@ class NoClosedForm(SymstatError):
 
 class Declined(Exception):
     """A method does not apply. This never reaches the user: the engine tries another, or gives up."""
+
+
+@contextmanager
+def as_a_detour() -> Iterator[None]:
+    """For work that the question did not ask for: if it has no meaning, only the method has failed."""
+    try:
+        yield
+    except ModelError as error:
+        raise Declined(str(error)) from None

@@ -1,12 +1,13 @@
 """A typed joint law, as the marginal law of the first variable and that of each given those before it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
 import sympy as sp
 from sympy import Basic, Expr, S, oo
+from sympy.core.relational import Relational
 
 from symstat.calculus.evaluate import evaluate, is_closed
 from symstat.calculus.regions import pieces
@@ -54,6 +55,7 @@ def joint_laws(
     region, integers = substitute(facts.reduce(region), values), [*map(whole, values.values())]
     kind = Lattice if form == "pmf" or set(integers) <= set(conjuncts(region)) else Stretch
     region = sp.And(*(part for part in conjuncts(region) if kind is Stretch or part not in integers))
+    region = sp.And(region, *_domain(region))
     if not first.unknowns:
         _refuse_negative(formula, sp.And(region, *integers) if kind is Lattice else region, facts)
     joint = only_if(region, formula)
@@ -67,6 +69,13 @@ def joint_laws(
     return [first.as_kernel(marginal) if form == "kernel" else first.checked(marginal, form), *rest]
 
 
+def _domain(region: Basic) -> Iterator[Basic]:
+    """What the roots and logarithms in its bounds need."""
+    for bound in (part for part in conjuncts(region) if isinstance(part, Relational)):
+        roots = (power for power in bound.atoms(sp.Pow) if power.exp.is_Rational and not power.exp.is_Integer)
+        yield from (relation(sp.Gt, f.args[0], 0) for f in (*roots, *bound.atoms(sp.log)) if symbols_in(f))
+
+
 def _marginals(
     joint: Expr,
     kind: type[Part],
@@ -74,7 +83,7 @@ def _marginals(
     first: Declaration,
     variables: Sequence[RandomVariable],
 ) -> list[Expr]:
-    """The joint formula of the first variable, of the first two, and so on. With `variables`, these are their laws."""
+    """The formula of the first variable, of the first two, and so on: the laws of `variables`, if given."""
 
     def law_of(count: int) -> Quantity:
         sides = (list(side)[:count] for side in (variables, values.values()))
@@ -86,7 +95,13 @@ def _marginals(
     if variables:
         generic = frozenset(values.values() if kind is Stretch else ())
         first.steps.append(
-            Step(Message("read off"), law_of(len(values)), joint, first.facts.conditions, generic=generic)
+            Step(
+                Message("read off"),
+                law_of(len(values)),
+                joint,
+                (*first.facts.conditions, *map(whole, set(values.values()) - generic)),
+                generic=generic,
+            )
         )
     for count, (x, value) in reversed(list(enumerate(values.items()))[1:]):
         facts = first.facts

@@ -56,7 +56,12 @@ def restricted(law: Law, event: Basic, facts: Facts) -> Law:
         if isinstance(part, Atom):
             kept += [part] if facts.settle(chosen(substitute(event, {x: part.lo}), facts)) else []
             continue
-        if isinstance(part, Lattice) and period(event, x) > 1 and not (part.hi - part.lo).is_Integer:
+        repeats = (
+            period(event, x) > 1
+            if isinstance(part, Lattice)
+            else any(depends(m, x) for m in event.atoms(sp.Mod))
+        )
+        if repeats and not (isinstance(part, Lattice) and (part.hi - part.lo).is_Integer):
             kept.append(part.scaled(only_if(event)))
             continue
         for cell in where_true(event, span(part, x, facts)):

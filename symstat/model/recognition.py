@@ -194,9 +194,13 @@ def _candidates(pattern: Pattern, parts: list[Part], facts: Facts) -> Iterator[l
 
 def _is_the_same(named: Named, parts: list[Part], facts: Facts) -> bool:
     ours = disjoint(named.law(X, facts), facts) if len(parts) > 1 else named.law(X, facts).parts
+    if len(ours) != len(parts):
+        return False
     for own, part in zip(ours, parts, strict=True):
         if any(a != b and tidy(a - b, facts) != 0 for a, b in ((own.lo, part.lo), (own.hi, part.hi))):
             return False
+        if part.lo == part.hi and len(parts) == 1:
+            return True
         (a, _), (b, inside) = _signature(own, facts), _signature(part, facts)
         if len(parts) > 1 or isinstance(part, Lattice):
             if tidy(a / b, inside) != 1 or (len(parts) > 1 and isinstance(part, Lattice)):
@@ -204,6 +208,12 @@ def _is_the_same(named: Named, parts: list[Part], facts: Facts) -> bool:
         elif not _proportional(a, b, inside):
             return False
     return True
+
+
+def has_law(named: Named, law: Law, facts: Facts) -> bool:
+    with suppress(*FAILURES):
+        return _is_the_same(named, list(law.substituted({law.x: X}).parts), facts)
+    return False
 
 
 def recognised(law: Law, facts: Facts, first: Sequence[str] = ()) -> Distribution | None:

@@ -1,6 +1,7 @@
 """Expectations and probabilities, from their definitions."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -35,7 +36,11 @@ def chance(solver: Solver, event: Basic, facts: Facts) -> Expr:
 def is_possible(solver: Solver, event: Basic, facts: Facts) -> bool:
     """Whether any of the law lies in the event. A formula for its probability may not show that."""
     asked = Quantity.of("P", event)
-    if solver.has_several(asked) or any(period(event, v) > 1 for v in random_variables(event)):
+    if (
+        solver.has_several(asked)
+        or event.has(sp.Mod)
+        or any(period(event, v) > 1 for v in random_variables(event))
+    ):
         return facts.decide(solver.closed(asked, facts), POSITIVE)
     variable, law = solver.variable(asked)
     kept = restricted(law, substitute(settled_inside(solver, event, facts), {variable: law.x}), facts)
@@ -92,7 +97,15 @@ def _mean_within_an_event(solver: Solver, work: Working, quantity: Quantity) -> 
         Quantity.of("E", only_if(quantity.given, quantity.subject)),
         Quantity.of("P", quantity.given),
     )
+    _require_possible(solver, work, quantity.given)
     _divide(solver, work, part, whole, "mean within an event")
+
+
+def _require_possible(solver: Solver, work: Working, event: Basic) -> None:
+    """Before any other work, since narrowing the assumptions starts the derivation again."""
+    solver.value(Quantity.of("P", event))
+    with suppress(Declined):
+        work.in_every_case(partial(chance, solver, event))
 
 
 def _divide(solver: Solver, work: Working, part: Quantity, whole: Quantity, key: str) -> None:
@@ -131,7 +144,7 @@ def probability(solver: Solver, work: Working, quantity: Quantity, special: bool
 
 def _conditional_probability(solver: Solver, work: Working, quantity: Quantity, special: bool) -> None:
     both, given = Quantity.of("P", sp.And(quantity.subject, quantity.given)), Quantity.of("P", quantity.given)
-    solver.value(given)
+    _require_possible(solver, work, quantity.given)
     solver.value(both, partial(probability, special=special))
     _divide(solver, work, both, given, "conditional probability")
 

@@ -1,16 +1,17 @@
 """law(...): the named family that a function of the variables follows."""
 
+from functools import partial
+
 import sympy as sp
 
 from symstat.calculus.working import Working, agrees
-from symstat.core.cases import Case, join, tried_by_cases
+from symstat.core.cases import Case, join
 from symstat.core.errors import Declined
-from symstat.core.facts import Facts, Split
-from symstat.core.law import Distribution
+from symstat.core.law import Distribution, Law
 from symstat.core.network import parents
 from symstat.core.nodes import Quantity, Statistic, random_variables
 from symstat.model.named import Named
-from symstat.model.recognition import distribution, recognised
+from symstat.model.recognition import distribution, has_law, recognised
 from symstat.quantities.several.derived import derived_law
 from symstat.quantities.several.structure import linear_parts
 from symstat.quantities.several.sums import additive_sums, by_its_mgf, preferred_names
@@ -42,24 +43,20 @@ def law(solver: Solver, work: Working, quantity: Quantity) -> None:
 
 
 def _by_its_density(solver: Solver, work: Working, quantity: Quantity) -> None:
-    first = preferred_names(solver, quantity.subject)
-
-    def named(facts: Facts) -> Distribution:
-        if (found := recognised(derived_law(solver, quantity, facts), facts, first)) is None:
-            raise Declined("it is not a named family")
-        return found
-
-    cases, failed = tried_by_cases(named, work.facts)
-    if failed:
-        raise Split(cases[0].path[0])
-    first_found = min(cases, key=lambda case: len(case.facts.values)).value.law
-    widest = Named.of(first_found.family, **dict(first_found.parameters))
-    general = distribution(widest, first_found.x, work.facts)
-
-    def is_general(case: Case[Distribution]) -> bool:
-        """A special value of a parameter may give the same law a more specific name."""
-        special = recognised(widest.law(first_found.x, case.facts), case.facts, first)
-        return any(same and same.args[:2] == case.value.args[:2] for same in (general, special))
-
-    merged = [Case(case.facts, case.path, general if is_general(case) else case.value) for case in cases]
-    work.then(join(merged, work.facts, agrees), "same density")
+    cases = work.in_every_case(partial(derived_law, solver, quantity))
+    names: dict[Case[Law], Distribution] = {}
+    # A special value of a parameter may have a more specific name, but the general one serves there too.
+    for case in sorted(cases, key=lambda case: len(case.facts.values)):
+        if case not in names:
+            if (
+                found := recognised(case.value, case.facts, preferred_names(solver, quantity.subject))
+            ) is None:
+                raise Declined("it is not a named family")
+            named = Named.of(found.family, **dict(found.law.parameters))
+            general = distribution(named, found.law.x, work.facts)
+            names |= {
+                c: general
+                for c in cases
+                if c is case or (c not in names and has_law(named, c.value, c.facts))
+            }
+    work.then(join([Case(c.facts, c.path, names[c]) for c in cases], work.facts, agrees), "same density")

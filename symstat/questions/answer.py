@@ -51,7 +51,8 @@ def answer(source: str, given: str) -> Trace:
         result, steps = _joined(question, cases, assumptions.facts)
     except Declined:
         result, steps = question, []
-    needed = with_ancestors((declared(v) for v in involved), model.laws)
+    involved = involved.union(*(step.before.atoms(RandomVariable) for step in model.steps))
+    needed = with_ancestors(map(declared, involved), model.laws)
     shown = {variable: model.laws[variable] for variable in needed} or dict(model.laws)
     meanings = {variable: meaning for meaning, variable in introduced.items()}
     if model.space:

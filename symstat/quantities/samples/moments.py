@@ -27,6 +27,7 @@ from symstat.core.nodes import (
     random_variables,
 )
 from symstat.core.ring import Ring, expanded, leaves
+from symstat.core.signs import ZERO
 from symstat.quantities.samples.sums import as_sums, over_the_index
 from symstat.quantities.several.structure import combine, linear_parts, spread
 from symstat.quantities.solver import Solver
@@ -207,6 +208,12 @@ def by_powers(solver: Solver, work: Working, quantity: Quantity) -> None:
         each *= base ** sp.Add(*(tidy(weight, work.facts) * s.body for s, weight in parts.items()))
     if each.has(Statistic):
         raise Declined("a statistic inside a sum")
+    if (
+        not _differs(solver, each)
+        and not solver.is_finite(Quantity.of("E", each))
+        and work.facts.decide(size, ZERO)
+    ):
+        size = S.Zero
     line = constant * product_over(solver, Quantity.of("E", each), size)
     why = "product over the sample" if _differs(solver, each) else "power of a mean"
     combine(solver, work, line, why, nonnegative=not each.has(sp.I))

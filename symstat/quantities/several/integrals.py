@@ -1,6 +1,7 @@
 """Means, probabilities and densities as iterated integrals and sums, in whichever order works."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from itertools import islice, permutations
@@ -13,7 +14,7 @@ from symstat.calculus.regions import chosen
 from symstat.calculus.search import pending
 from symstat.calculus.working import Working, vanishes
 from symstat.core.build import INFINITE, NOT_FINITE, apply, conjuncts, parameter, substitute, symbols_in
-from symstat.core.errors import Declined, ModelError
+from symstat.core.errors import Declined, ModelError, as_a_detour
 from symstat.core.facts import Facts, Split
 from symstat.core.network import sources
 from symstat.core.nodes import Binder, Quantity, Sum, depth, random_variables
@@ -153,9 +154,17 @@ def _in_order(
         raise Declined("this order is the same as another")
     tried.add(line)
     totals.require_integrable(weight, line, total)
+    defined = not weight.has(sp.log, sp.asin, sp.acos) and all(
+        p.exp.is_Integer and p.exp > 0 for p in weight.atoms(sp.Pow)
+    )
+
+    def evaluate(work: Working) -> None:
+        with as_a_detour() if defined else nullcontext():
+            evaluate_nested(work)
+
     if quantity.given is sp.true:
         work.then(line, "Jacobian" if equations else "joint total")
-        evaluate_nested(work)
+        evaluate(work)
         if (
             len(work.line.atoms(Sum)) > 1
             and is_closed(tight := totals.of(weight, event, equations, order, True))
@@ -168,13 +177,16 @@ def _in_order(
         return
     evidence = _evidence(solver, totals, given, fixed, order)
 
-    def divide(work: Working) -> None:
-        divisor = chosen(evidence, work.facts)
-        if divisor in NOT_FINITE or vanishes(divisor, work.facts):
+    def divisor(facts: Facts) -> Expr:
+        if (value := chosen(evidence, facts)) in NOT_FINITE or vanishes(value, facts):
             raise ModelError(f"the condition {text(quantity.given)} cannot happen")
-        work.then(chosen(line, work.facts) / divisor, "joint over marginal", given=quantity.given)
-        evaluate_nested(work)
+        return value
 
+    def divide(work: Working) -> None:
+        work.then(chosen(line, work.facts) / divisor(work.facts), "joint over marginal", given=quantity.given)
+        evaluate(work)
+
+    work.in_every_case(divisor)
     work.cases(divide)
 
 

@@ -11,7 +11,7 @@ from symstat.calculus.evaluate import evaluate, is_closed
 from symstat.calculus.tidy import tidy
 from symstat.calculus.working import Working
 from symstat.core.build import bound, depends, substitute
-from symstat.core.errors import Declined, ModelError
+from symstat.core.errors import Declined, ModelError, as_a_detour
 from symstat.core.law import Atom, Law, Stretch
 from symstat.core.network import parents, sources
 from symstat.core.nodes import DerivativeAt, Quantity, Statistic
@@ -70,15 +70,21 @@ def _routes(solver: Solver, quantity: Quantity) -> list[Method]:
     if kind in ("E", "P"):
         routes += [structure.by_linearity if kind == "E" else structure.by_independent_events, by_counting]
     routes += [structure.by_difference] * (kind == "P")
-    if all(isinstance(part, Atom) for law in laws for part in law.parts):
-        routes.append(_by_its_core)
     tower = [structure.by_the_tower_rule] if kind == "E" else []
     hierarchy = any(law.family and parents(law) for law in laws)
     routes += tower if tower and hierarchy and quantity.subject.is_polynomial(*solver.laws) else []
     routes += [by_normal_theory, by_named_sums]
+    if all(_is_a_table(law) for law in laws):
+        routes.append(_by_its_core)
     if kind == "pdf" and isinstance(quantity.subject, sp.Max | sp.Min):
         routes.append(partial(by_the_cdf, terms=quantity.subject.args))
     return list(dict.fromkeys([*routes, by_integrals, _by_its_core, _by_single_functions, *tower]))
+
+
+def _is_a_table(law: Law) -> bool:
+    """Whether its masses are few and unequal, so that a table of results will be shorter than a formula."""
+    few = law.discrete and all((part.hi - part.lo).is_Integer for part in law.parts)
+    return few and any(isinstance(part, Atom) or depends(part.formula, law.x) for part in law.parts)
 
 
 def density(solver: Solver, work: Working, quantity: Quantity) -> None:
@@ -151,7 +157,8 @@ def _law_of(solver: Solver, part: Expr) -> Law:
 def _by_parts(solver: Solver, work: Working, quantity: Quantity, parts: set[Expr], why: str) -> None:
     laws = {}
     for part in sorted(parts, key=sp.default_sort_key):
-        laws[variable := solver.introduce(part)] = _law_of(solver, part)
+        with as_a_detour():
+            laws[variable := solver.introduce(part)] = _law_of(solver, part)
         quantity = each_argument(quantity, partial(replaced, part=part, new=variable))
     regroup(solver, work, quantity, laws, why)
 

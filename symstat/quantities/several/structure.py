@@ -29,6 +29,7 @@ def combine(solver: Solver, work: Working, line: Expr, why: str, nonnegative: bo
         slope = linear_in(line, doubtful[0])
         if len(doubtful) > 1 or not slope or slope[1].has(Quantity) or not work.facts.nonzero(slope[1]):
             raise Declined("a part may not be finite")
+        line = slope[0] + tidy(slope[1], work.facts) * doubtful[0]  # in one term, or it might cancel itself
     work.then(line, why)
     solver.use(work)
 
