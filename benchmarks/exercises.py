@@ -36,9 +36,8 @@ def main():
     seconds(cases[0])
     times = sorted(((seconds(case), f"{case['ask']} for {case['given']}") for case in cases), reverse=True)
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(
-        f"{len(times)} exercises: median {1e3 * statistics.median(t for t, _ in times):.0f} ms, {megabytes:.0f} MB"
-    )
+    median = statistics.median(elapsed for elapsed, _ in times)
+    print(f"{len(times)} exercises: median {1e3 * median:.0f} ms, {megabytes:.0f} MB")
     for elapsed, label in times[:3]:
         print(f"{elapsed:.1f} s  {label}")
 

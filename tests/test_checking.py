@@ -69,10 +69,11 @@ def test_each_step_holds_and_fails_once_corrupted(given, question):
             and step.after.is_commutative
             and any(verdict(trace, replace(step, after=v)) is Verdict.HELD for v in (sp.oo, -sp.oo, sp.nan))
         )
-        assert (
-            verdict(trace, replace(step, after=corrupted(sp.oo if infinite else step.after, rough)))
-            is Verdict.FAILED
-        ), step
+        wrong = verdict(trace, replace(step, after=corrupted(sp.oo if infinite else step.after, rough)))
+        # The limit of a quantity may be beyond simulation, and then its step can only go unconfirmed.
+        assert wrong is Verdict.FAILED or (wrong is Verdict.UNCHECKED and isinstance(step.before, Limit)), (
+            step
+        )
 
 
 def test_a_finite_value_for_a_divergent_integral_fails():

@@ -13,7 +13,7 @@ from symstat.calculus.refine import refine
 from symstat.calculus.stairs import period
 from symstat.calculus.working import Working
 from symstat.core.build import only_if, substitute
-from symstat.core.errors import ModelError
+from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts
 from symstat.core.law import Atom, Law, Part
 from symstat.core.nodes import Quantity, random_variables
