@@ -1,5 +1,6 @@
 """Events, joint laws, hierarchies, samples and limits. Expected values are worked by hand."""
 
+import contextlib
 from dataclasses import replace
 
 import pytest
@@ -99,6 +100,18 @@ SAMPLES = [
     ("X[1..n] ~ Exponential(rate=i)", "E[min(X)]", {"n": 3}, "1/6"),
     ("X[1..n] ~ Poisson(l)", "E[X[1] | sum(X) = s]", {"n": 4, "s": 6}, "3/2"),
 ]
+EDGES = [
+    ("X[1..2] ~ Cauchy(0, 1)", "E[samplevar(X)]", {}, "oo"),
+    ("X ~ N(0, 1)", "E[X^3 + X^2 | abs(X) = 2]", {}, "4"),
+    ("N ~ Poisson(2); X[1..N] ~ Exponential(rate=1)", "mgf(sum(X), t)", {"t": 1}, "oo"),
+    (
+        "A, B events; P(A | B) = p; P(A | not B) = q; P(A) = r",
+        "P(B)",
+        {"p": "3/4", "q": "1/4", "r": "1/2"},
+        "1/2",
+    ),
+    ("(X, Y) ~ density(x + y, 0 < x < 1 and 0 < y < 1)", "pdf(X, x)", {"x": "1/4"}, "3/4"),
+]
 LIMITS = [
     ("K ~ Binomial(n, l/n)", "Limit(pmf(K, k), n, oo)", {"l": 2, "k": 2}, "2*exp(-2)"),
     ("K ~ Binomial(n, 1/2)", "Limit(mgf((2*K - n)/sqrt(n), t), n, oo)", {"t": 2}, "exp(2)"),
@@ -110,7 +123,7 @@ LIMITS = [
 
 @pytest.mark.parametrize(
     "given, question, point, expected",
-    EVENTS + INDEPENDENT_VARIABLES + HIERARCHIES + JOINT_LAWS + SAMPLES + LIMITS,
+    EVENTS + INDEPENDENT_VARIABLES + HIERARCHIES + JOINT_LAWS + SAMPLES + EDGES + LIMITS,
 )
 def test_answer(given, question, point, expected):
     derivation = derive(question, given)
@@ -160,7 +173,13 @@ def test_a_named_law_answers_to_each_keyword():
 
 @pytest.mark.parametrize(
     "given, question",
-    [("X ~ N(0, 1); Y ~ Cauchy(0, 1)", "E[X*Y]"), (UNIFORMS, "E[(X - Y)/(X + Y)^3]"), (UNIFORMS, "law(X*Y)")],
+    [
+        ("X ~ N(0, 1); Y ~ Cauchy(0, 1)", "E[X*Y]"),
+        (UNIFORMS, "E[(X - Y)/(X + Y)^3]"),
+        (UNIFORMS, "law(X*Y)"),
+        ("X[1..2] ~ Cauchy(0, 1)", "E[X[1] - mean(X)]"),
+        ("C ~ Cauchy(0, 1); X ~ Any(mean=0, var=1)", "E[C*X]"),
+    ],
 )
 def test_what_has_no_value_or_no_name_gets_none(given, question):
     try:
@@ -188,6 +207,10 @@ def test_what_has_no_value_or_no_name_gets_none(given, question):
         ("X ~ Any(mean=0, var=1)", "P(X > 1)", "only its moments"),
         ("X[1..3] ~ N(0, 1)", "E[X[4]]", "must be in the sample"),
         (NORMAL_SAMPLE, "E[X*sum(X)]", "which observation"),
+        ("X ~ Any(mean=-1, var=1)", "markov(X, 1)", "never negative"),
+        ("X ~ Poisson(a); Y ~ Poisson(b)", "P(X/Y = 1)", "divides by Y"),
+        ("X ~ Uniform(0, 1); Y ~ density(c*y, 0 < y < X); c unknown", "E[Y]", "kernel"),
+        ("X[1..n] ~ Bernoulli(1/2)", "asymptotic(exp(sum(X)))", "does not apply"),
         (NORMALS, "markov(X, 2)", "never negative"),
     ],
 )
@@ -218,3 +241,17 @@ def test_an_unsolved_question_about_a_sample_is_simulated_and_says_so():
         derive("cdf(sum(X), x)", UNIFORM_SAMPLE)
     with pytest.warns(UserWarning, match="simulated"):
         assert caught.value.derivation.compile()(n=2, x=0.5) == pytest.approx(1 / 8, abs=2e-3)
+
+
+@pytest.mark.parametrize(
+    "given, question, point, expected",
+    [
+        (UNIFORM_SAMPLE, "E[sum(abs(X - X[1]))]", {"n": 4}, "1"),
+        ("X[1..n] ~ Bernoulli(p)", "P(sum(X*X[1]) = 0)", {"n": 3, "p": "1/4"}, "3/4"),
+        ("X ~ Exponential(rate=1)", "Var[E[X | min(X, 1)]]", {}, "1 - exp(-1)"),
+        ("N ~ Poisson(1); X[1..N] ~ Cauchy(0, 1)", "cf(sum(X), t)", {"t": 1}, "exp(exp(-1) - 1)"),
+    ],
+)
+def test_where_a_shortcut_does_not_apply_the_answer_is_right_or_withheld(given, question, point, expected):
+    with contextlib.suppress(ss.NoClosedForm):
+        assert_close(value(derive(question, given).result, **point), expected)

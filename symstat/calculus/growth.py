@@ -325,6 +325,8 @@ class Approach:
     def _asymptotic(self, expr: Expr, z: Expr, target: Expr) -> Lead | None:
         """The classical forms of functions at infinity and at their singularities."""
         kind, order, large = expr.func, expr.args[0], target in INFINITE
+        if kind is sp.hyper:
+            return None
         if large and kind in (sp.sin, sp.cos):
             return Lead(wave=Wave.SWINGS)
         if large and kind is sp.Mod:

@@ -29,7 +29,7 @@ class LazyPoint(dict[str, Value]):
         super().__init__(point)
         self.estimates, self.methods = estimates, set[str]()
         self.blind = False
-        """Whether a simulation saw only zeros, which may confirm a value but cannot refute one."""
+        """Whether a simulation saw nothing, which may confirm a value but cannot refute one."""
 
     def __missing__(self, name: str) -> Value:
         if name not in self.estimates.recipes:
@@ -147,6 +147,8 @@ class Estimates:
 
     def mean(self, point: LazyPoint, weight: Expr, given: Basic) -> Value:
         trial = self._trial(point, weight, given)
+        if trial.windows and weight.has(sp.Eq):
+            raise Unevaluable("an equation within a condition of probability 0")
         values = trial.values(weight)
         value = _extrapolated(
             lambda s: trial.experiment.ratio(values * trial.within(s), trial.within(s)), bool(trial.windows)
@@ -175,7 +177,9 @@ class Estimates:
 
     def independent(self, point: LazyPoint, a: Basic, b: Basic, given: Basic) -> Value:
         trial = self._trial(point, sp.Tuple(a, b), given)
-        return trial.experiment.are_independent(trial.values(a), trial.values(b), trial.within())
+        seems_so = trial.experiment.are_independent(trial.values(a), trial.values(b), trial.within())
+        point.blind |= seems_so and not trial.experiment.draws.exact
+        return seems_so
 
     def nested(self, point: LazyPoint, total: Binder) -> Value:
         import numpy as np

@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike
 from sympy import Basic
 
 from symstat.checking.definitions import Definitions
-from symstat.core.build import NOT_FINITE, symbols_in
+from symstat.core.build import INDEX, NOT_FINITE, symbols_in
 from symstat.core.codec import decode, encode
 from symstat.core.errors import DataError, ModelError, SymstatError
 from symstat.core.law import Distribution
@@ -45,7 +45,12 @@ class Compiled:
         except Unevaluable as reason:
             raise SymstatError(f"{text(trace.question)} cannot be evaluated numerically: {reason}") from None
         self.trace, self.assumptions = trace, trace.assumptions
-        laws = (symbol for law in self.definitions.laws.values() for symbol in law.symbols)
+        laws = (
+            symbol
+            for law in self.definitions.laws.values()
+            for symbol in law.symbols
+            if not (law.indexed and symbol.name == INDEX.name)
+        )
         inputs = _names(
             sp.Tuple(trace.result, *laws, *trace.definitions.values(), *trace.introduced.values())
         )

@@ -36,6 +36,8 @@ class Space:
     independent: list[set[Basic]] = field(default_factory=list)
     values: dict[Basic, Basic] = field(default_factory=dict)
     """Of the unknowns that the statements fix, in terms of the others."""
+    divisors: list[Expr] = field(default_factory=list)
+    """What solving for them took not to be 0."""
 
     @property
     def everything(self) -> Outcomes:
@@ -118,6 +120,9 @@ class Space:
             ]
             found = next((solved for e, u in choices for solved in self._linear(e, u, asked)), None)
             found = found or next((solved for e, u in choices for solved in self._root(e, u)), None)
+            found = found or next(
+                (solved for e, u in choices for solved in self._linear(e, u, asked, True)), None
+            )
             if found is None and any(not symbols_in(equation) for equation in pending):
                 raise ModelError("the stated probabilities contradict each other")
             if found is None:
@@ -126,14 +131,13 @@ class Space:
                 u: tidy(substitute(old, found), self.facts) for u, old in self.values.items()
             } | found
 
-    def _linear(self, equation: Expr, u: Expr, asked: Sequence[Expr]) -> Iterator[dict[Basic, Basic]]:
+    def _linear(
+        self, equation: Expr, u: Expr, asked: Sequence[Expr], assuming: bool = False
+    ) -> Iterator[dict[Basic, Basic]]:
         line = linear_in(equation, u)
-        if (
-            line
-            and not unknowns(line[1])
-            and not (symbols_in(line[1]) & set(asked))
-            and self.facts.nonzero(line[1])
-        ):
+        known = line is not None and not unknowns(line[1]) and not symbols_in(line[1]) & set(asked)
+        if line and known and (assuming or self.facts.nonzero(line[1])):
+            self.divisors.append(line[1])
             yield {u: tidy(-line[0] / line[1], self.facts)}
 
     def _root(self, equation: Expr, u: Expr) -> Iterator[dict[Basic, Basic]]:
@@ -184,6 +188,7 @@ def event_space(statements: Statements, assumptions: Assumptions) -> tuple[Space
     space.solve([space.measure(frozenset({w})) for w in sorted(_empty_cells(space))])
     for equation in stated:
         space.value(equation.lhs - equation.rhs)  # a condition may prove to be impossible only now
+    assumptions = assumptions.plus(sp.And(*(relation(sp.Ne, divisor, 0) for divisor in space.divisors)))
     for unknown in statements.unknowns:
         if unknown not in space.values or unknowns(space.values[unknown]):
             raise ModelError(f"the model does not determine the unknown {unknown.name}")

@@ -48,6 +48,11 @@ def solve_unknowns(statements: Statements, assumptions: Assumptions) -> tuple[As
         assumptions = assumptions.plus(condition)
     valid, problem = {}, f"no value of {unknowns[0].name} makes this a distribution"
     for solution in solutions([left - right for left, right in equations], unknowns, facts):
+        variables = {variable.name for draw in statements.draws for variable in draw.variables}
+        if any(symbol.name in variables for value in solution.values() for symbol in symbols_in(value)):
+            raise ModelError(
+                "an unknown is a constant, and this one would depend on a variable: write kernel(...)"
+            )
         values = sp.And(*(relation(sp.Eq, *pair) for pair in solution.items()))
         try:
             valid[values] = _confirmed(statements, assumptions.plus(values))

@@ -10,7 +10,7 @@ import sympy as sp
 from symstat.core.build import INDEX, symbols_in
 from symstat.core.law import Atom, Lattice, Law, Part
 from symstat.core.network import Laws, parents
-from symstat.numeric.floats import Array, Columns, floats
+from symstat.numeric.floats import Array, Columns, floats, large_product
 from symstat.numeric.numbers import Unevaluable
 
 REPEATS = 8
@@ -79,7 +79,7 @@ def _built(laws: Laws, draws: Draws, pinned: Mapping[str, float], cube: Cube | N
     """With no cube, it goes through the outcomes, and gives None if they are too many."""
     for variable, law in laws.items():
         name, sizes = variable.name, np.asarray(1 if law.size is None else floats(law.size, draws.columns))
-        count = int(min(sizes.max(), LARGEST_RANDOM_SIZE) if sizes.ndim else sizes)
+        count = max(int(min(sizes.max(), LARGEST_RANDOM_SIZE) if sizes.ndim else sizes), 1)
         if draws.weights @ np.broadcast_to(sizes > count, draws.weights.shape) > 1e-4 * draws.weights.sum():
             raise Unevaluable("a sample too large to simulate")
         if cube is None and (sizes.ndim or count > 20):
@@ -166,7 +166,7 @@ class _Sampler:
                 n: c[rows[chosen]] if c.ndim else c for n, c in self.draws.columns.items() if n in needed
             }
             x, length = _point(part, np.clip(places[chosen] - i, 1e-12, 1 - 1e-12), columns)
-            height = floats(part.formula, {**columns, self.law.x.name: x}) * length
+            height = large_product(part.formula, {**columns, self.law.x.name: x}) * length
             weights[chosen] = np.where(floats(part.when, columns) & np.isfinite(height), height.real, 0)
             values[chosen] = x
         return values, weights

@@ -88,3 +88,25 @@ def floats(expr: Basic, columns: Columns, jolt: float = 0.0) -> Any:
     return (
         np.where(np.isinf(value), np.nan, value) if name in OVERFLOWING and np.isinf(value).any() else value
     )
+
+
+def large_product(expr: Basic, columns: Columns) -> Any:
+    """A positive product, through logarithms where its factors overflow."""
+    value = floats(expr, columns)
+    return (
+        np.where(np.isnan(value), np.exp(_logarithm(expr, columns)), value)
+        if np.isnan(value).any()
+        else value
+    )
+
+
+def _logarithm(expr: Basic, columns: Columns) -> Any:
+    if expr.is_Mul:
+        return sum(_logarithm(factor, columns) for factor in expr.args)
+    if expr.is_Pow:
+        return floats(expr.exp, columns) * _logarithm(expr.base, columns)
+    if isinstance(expr, sp.exp):
+        return floats(expr.args[0], columns)
+    if isinstance(expr, sp.gamma | sp.factorial):
+        return special.gammaln(floats(expr.args[0], columns) + isinstance(expr, sp.factorial))
+    return np.log(floats(expr, columns))

@@ -19,6 +19,7 @@ from symstat.core.nodes import (
     Statistic,
     Sum,
     declared,
+    loose_variables,
     outermost,
 )
 from symstat.numeric.draws import MOST_ROWS, REPEATS, Cube, Draws, placed
@@ -84,7 +85,7 @@ class Experiment:
     def _statistic(self, statistic: Statistic) -> Array:
         sample = next(
             c
-            for v in statistic.body.atoms(RandomVariable)
+            for v in loose_variables(statistic.body)
             if (c := self.draws.columns.get(v.name, np.empty(0))).ndim == 2
         )
         terms = np.where(np.isnan(sample), np.nan, self.values(statistic.body, True))

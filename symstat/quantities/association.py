@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import islice
 
 import sympy as sp
-from sympy import S
+from sympy import Expr, S
 
 from symstat.calculus.evaluate import is_closed
 from symstat.calculus.regions import chosen
@@ -13,7 +13,7 @@ from symstat.calculus.tidy import tidy
 from symstat.calculus.working import Working, vanishes
 from symstat.core.build import NOT_FINITE, symbols_in
 from symstat.core.cases import by_cases, region
-from symstat.core.errors import Declined, ModelError
+from symstat.core.errors import Declined, ModelError, as_a_detour
 from symstat.core.facts import Facts
 from symstat.core.network import sources, unrelated
 from symstat.core.nodes import Quantity, Statistic, is_condition, random_variables
@@ -87,6 +87,7 @@ def independent(solver: Solver, work: Working, quantity: Quantity) -> None:
         len(sources(sides := sp.Tuple(first, second), solver.laws)) == 1
         and not (sides.has(Statistic) or has_atoms(solver, sides))
         and random_variables(second)
+        and symbols_in(sides) == random_variables(sides)
     ):
         work.then(sp.false, "one curve")
     else:
@@ -155,6 +156,11 @@ def _by_factorising(solver: Solver, work: Working, quantity: Quantity) -> None:
     conclude(work, lambda facts: _factorises(solver, quantity, facts), "product of marginals")
 
 
+def _on_a_detour(solver: Solver, quantity: Quantity, facts: Facts) -> Expr:
+    with as_a_detour():
+        return solver.apart(quantity, facts)
+
+
 def _factorises(solver: Solver, quantity: Quantity, facts: Facts) -> bool:
     solver.require_laws(quantity)
     sides = (quantity.subject, *quantity.options)
@@ -163,20 +169,21 @@ def _factorises(solver: Solver, quantity: Quantity, facts: Facts) -> bool:
     }
     name, u = kinds.pop() if len(kinds) == 1 else "cdf", solver.symbol("uxa", quantity)
     v = solver.symbol("vyb", quantity, u)
+    facts = facts.naming(u).naming(v)
+    if name != "pmf":
+        facts = facts.almost_everywhere(u).almost_everywhere(v)
     joint, *marginals = (
-        solver.value(quantity.another(name, *pair))
+        _on_a_detour(solver, quantity.another(name, *pair), facts)
         for pair in ((sp.Tuple(*sides), sp.Tuple(u, v)), *zip(sides, (u, v), strict=True))
     )
     if not is_closed(sp.Tuple(joint, *marginals)):
         raise Declined("the joint law has no closed form")
-    if name != "pmf":
-        facts = facts.almost_everywhere(u).almost_everywhere(v)
     cases = by_cases(lambda local: (chosen(joint, local), chosen(sp.Mul(*marginals), local)), facts, {u, v})
     doubtful = [case for case in cases if tidy(case.value[0] - case.value[1], case.facts) != 0]
     for case in doubtful:
         gap = case.value[0] - case.value[1]
         # A point shows a difference for all the parameters only if none matters, or if just one side is 0.
-        if 0 in case.value or symbols_in(gap) <= {u, v}:
+        if (0 in case.value and name == "pdf") or symbols_in(gap) <= {u, v}:
             conditions = [*map(case.facts.condition, case.facts.stated)]
             for point in islice(points(conditions, symbols_in(gap)), TRIALS):
                 with suppress(Unevaluable):

@@ -6,13 +6,23 @@ import sympy as sp
 from sympy import Basic, Expr, oo
 
 from symstat.calculus.evaluate import is_closed
+from symstat.calculus.growth import Approach
 from symstat.calculus.inverse import Interval
 from symstat.calculus.limits import take_limit
 from symstat.calculus.refine import refine
 from symstat.calculus.regions import where_true
 from symstat.calculus.tidy import tidy
 from symstat.calculus.working import Working, agrees, divisors, vanishes
-from symstat.core.build import NOT_FINITE, bound, depends, parameter, rebuild, relation, substitute
+from symstat.core.build import (
+    NOT_FINITE,
+    bound,
+    depends,
+    parameter,
+    rebuild,
+    relation,
+    substitute,
+    symbols_in,
+)
 from symstat.core.cases import by_cases, join
 from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts
@@ -141,6 +151,13 @@ def delta_method(solver: Solver, work: Working, quantity: Quantity) -> None:
     g = substitute(subject, {s: sizes[s] * symbols[s] for s in sums})
     if g.has(sp.Piecewise, sp.Max, sp.Min, sp.floor, sp.ceiling):
         raise Declined("a function that may not be smooth")
+
+    bends = sp.Tuple(*(tidy(g.diff(y, 2) / g.diff(y), facts) for y in symbols.values() if g.diff(y) != 0))
+    for n in symbols_in(sp.Tuple(*sizes.values())):
+        if any(Approach(n, oo, -1, facts).limit(bend) in NOT_FINITE for bend in bends if depends(bend, n)):
+            raise ModelError(
+                f"{text(quantity.subject)} bends more as {n.name} grows, so the delta method does not apply"
+            )
 
     def moment(quantity: Quantity) -> Expr:
         if (value := solver.closed(quantity, facts)) in NOT_FINITE:

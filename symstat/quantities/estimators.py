@@ -8,6 +8,7 @@ from symstat.core.build import NOT_FINITE, apply, relation, symbols_in
 from symstat.core.errors import Declined, ModelError
 from symstat.core.network import parents, sources
 from symstat.core.nodes import Quantity, Statistic, random_variables
+from symstat.core.signs import NEGATIVE
 from symstat.core.text import text
 from symstat.quantities.samples.moments import for_each
 from symstat.quantities.several.values import signs_of
@@ -67,7 +68,12 @@ def markov(solver: Solver, work: Working, quantity: Quantity) -> None:
         raise ModelError(
             f"Markov's bound needs a variable that is never negative: ask it of abs({text(subject)})"
         )
-    work.then(quantity.another("E", subject) / quantity.options[0], "Markov")
+    mean = quantity.another("E", subject)
+    if unspecified and work.facts.decide(solver.closed(mean, work.facts), NEGATIVE):
+        raise ModelError(
+            f"Markov's bound needs a variable that is never negative, and {text(mean)} is negative"
+        )
+    work.then(mean / quantity.options[0], "Markov")
     solver.use(work)
 
 

@@ -12,7 +12,7 @@ from symstat.calculus.existence import extended
 from symstat.calculus.refine import refine
 from symstat.calculus.regions import chosen
 from symstat.calculus.working import Working, agrees
-from symstat.core.build import NOT_FINITE, bound, parameter, substitute, unused
+from symstat.core.build import NOT_FINITE, bound, conjuncts, parameter, substitute, unused
 from symstat.core.cases import Case, join, tried_by_cases
 from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts, Split
@@ -165,7 +165,11 @@ class Solver:
         about = sp.Tuple(quantity.subject, quantity.given)
         first, *others = sources(about, self.laws)
         joint = isinstance(quantity.subject, sp.Tuple)
-        return bool(others or joint or self.laws[first].moments or about.has(Statistic))
+        equations = (part for part in conjuncts(quantity.given) if isinstance(part, sp.Eq))
+        exact = not self.laws[first].discrete and any(
+            not part.has(sp.floor, sp.ceiling) for part in equations
+        )
+        return bool(others or joint or exact or self.laws[first].moments or about.has(Statistic))
 
     def require_laws(self, quantity: Quantity) -> None:
         for variable in sources(sp.Tuple(*quantity.args[1:]), self.laws):

@@ -283,6 +283,10 @@ def _ordered(
         solver, stage.size
     ):
         raise Declined("order statistics of different functions, or of a sample that may be empty")
+    if not is_identical(body, solver.laws) and (
+        statistics[1:] or statistics[0].without or statistics[0].kind == "order" or is_discrete(solver, body)
+    ):
+        raise Declined("no formula for observations that differ")
     ranks = {statistic: rank_of(statistic, solver.laws) for statistic in statistics}
     by_rank = in_rank_order(statistics, ranks.__getitem__, solver.facts)
     distinct = [

@@ -63,7 +63,7 @@ def _common_size(solver: Solver, expr: Basic) -> Expr:
 
 
 def _factor(leaf: Expr) -> Factor:
-    if isinstance(leaf, Statistic) and leaf.kind == "sum":
+    if isinstance(leaf, Statistic) and leaf.kind == "sum" and not leaf.body.has(Observation):
         return leaf.body, None
     members = random_variables(leaf)
     if leaf.has(Statistic) or len({getattr(member, "index", None) for member in members} - {None}) != 1:
@@ -136,13 +136,20 @@ def by_cumulants(solver: Solver, work: Working, quantity: Quantity) -> None:
             substitute(subject, {variable: variable + MEAN for variable in variables}), solver.laws
         )
 
+    needed = {Quantity.of("E", sample)} if centred else set()
+
     def moment(product: Expr) -> Expr:
-        weight, product = product.as_independent(*random_variables(product), as_Add=False)
-        if not centred:
-            return weight * Quantity.of("E", product)
+        weight, product = product.as_independent(*variables | {sample, *others}, as_Add=False)
         order = product.as_base_exp()[1]
-        central = Quantity.of("E", (sample - Quantity.of("E", sample)) ** order)
-        return weight * {1: S.Zero, 2: Quantity.of("Var", sample)}.get(order, central)
+        if product == 1 or (centred and order == 1):
+            return weight * int(product == 1)
+        central = (
+            Quantity.of("Var", sample)
+            if order == 2
+            else Quantity.of("E", (sample - Quantity.of("E", sample)) ** order)
+        )
+        needed.add(found := central if centred else Quantity.of("E", product))
+        return weight * found
 
     @cache
     def cumulant(block: tuple[Factor, ...]) -> Expr:
@@ -169,7 +176,32 @@ def by_cumulants(solver: Solver, work: Working, quantity: Quantity) -> None:
         products = (sp.Mul(*map(cumulant, blocks)) for blocks in _partitions(factors))
         total.append(term / sp.Mul(*random) * sp.Add(*products))
     line = substitute(expanded(sp.Add(*total)), {MEAN: Quantity.of("E", sample)} if centred else {})
-    combine(solver, work, _collected(line, divisor, solver), "moments of a sample")
+    line, aside = _collected(line, divisor, solver), solver.aside()
+    # A moment that cancels from the line must exist all the same. Those of Any(...) are taken to.
+    tested = [
+        m
+        for m in needed
+        if not _differs(solver, m) and not any(solver.laws[v].moments for v in m.atoms(RandomVariable))
+    ]
+    if all(map(aside.is_finite, tested)) or (len(total) == 1 and len(factors) == 1):
+        combine(solver, work, line, "moments of a sample")
+    elif isinstance(quantity.subject, Statistic) and quantity.subject.kind == "samplevar":
+        _of_the_variance(solver, work, Quantity.of("Var", quantity.subject.body))
+    else:
+        raise Declined("a moment may not be finite")
+
+
+def _of_the_variance(solver: Solver, work: Working, variance: Quantity) -> None:
+    """It is never negative, so its mean is infinite where the variance has no finite value."""
+
+    def in_case(work: Working) -> None:
+        if solver.closed(variance, work.facts) in NOT_FINITE:
+            work.then(S.Infinity, "infinite moment", moment=Quantity.of("E", variance.subject**2))
+        else:
+            work.then(variance, "moments of a sample")
+            solver.use_in_case(work)
+
+    work.cases(in_case)
 
 
 def _repeated(power: Expr) -> list[Factor]:
@@ -206,7 +238,7 @@ def by_powers(solver: Solver, work: Working, quantity: Quantity) -> None:
             raise Declined("not an exponential of sums")
         constant *= base ** tidy(substitute(exponent, dict.fromkeys(parts, S.Zero)), work.facts)
         each *= base ** sp.Add(*(tidy(weight, work.facts) * s.body for s, weight in parts.items()))
-    if each.has(Statistic):
+    if each.has(Statistic, Observation):
         raise Declined("a statistic inside a sum")
     if (
         not _differs(solver, each)

@@ -6,7 +6,7 @@ from sympy import Basic, Expr, S
 from symstat.core.build import INDEX, bound, depends, rebuild, substitute
 from symstat.core.errors import Declined, ModelError
 from symstat.core.network import Laws
-from symstat.core.nodes import RandomVariable, Statistic, Sum, loose_variables
+from symstat.core.nodes import Observation, RandomVariable, Statistic, Sum, loose_variables
 from symstat.core.ring import expanded
 from symstat.core.text import text
 
@@ -52,7 +52,7 @@ def as_sums(expr: Basic, laws: Laws, split: bool = True) -> Basic:
 
 def _of_a_term(term: Expr, statistic: Statistic, size: Expr, laws: Laws) -> Expr:
     own = sp.Mul(*(f for f in sp.Mul.make_args(term) if samples_in(f, laws) or depends(f, INDEX)))
-    if own.has(Statistic):
+    if own.has(Statistic, Observation):
         raise Declined("a statistic inside a function of the observations")
     if not samples_in(own, laws):
         return term / own * over_the_index(own, size)

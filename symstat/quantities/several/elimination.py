@@ -31,7 +31,7 @@ from symstat.quantities.several.terms import Term
 LEVEL = parameter("#level")
 
 
-class HasAtoms(Exception):
+class HasAtoms(Declined):
     """The function whose density is wanted is constant with positive probability."""
 
 

@@ -9,12 +9,12 @@ from sympy.core.relational import Relational
 
 from symstat.calculus.evaluate import evaluate, is_closed
 from symstat.calculus.tidy import tidy
-from symstat.calculus.working import Working
-from symstat.core.build import bound, depends, substitute
+from symstat.calculus.working import Working, divisors
+from symstat.core.build import bound, depends, relation, substitute
 from symstat.core.errors import Declined, ModelError, as_a_detour
 from symstat.core.law import Atom, Law, Stretch
 from symstat.core.network import parents, sources
-from symstat.core.nodes import DerivativeAt, Quantity, Statistic
+from symstat.core.nodes import DerivativeAt, Quantity, Statistic, random_variables
 from symstat.core.step import almost_everywhere
 from symstat.core.text import text
 from symstat.quantities.samples import laws as sample_laws
@@ -43,9 +43,22 @@ MOST_COEFFICIENTS = 8
 
 def reduce(solver: Solver, work: Working, quantity: Quantity) -> None:
     if not with_values_inside(solver, work, quantity):
+        _refuse_division_by_zero(solver, quantity)
         solver.first_of(_routes(solver, quantity), work, quantity)
         if work.line == quantity:
             solver.require_laws(quantity)
+
+
+def _refuse_division_by_zero(solver: Solver, quantity: Quantity) -> None:
+    subject = quantity.subject
+    guarded = quantity.given is not sp.true or subject.has(sp.Piecewise, sp.And, sp.Or)
+    for divisor in () if guarded else filter(random_variables, divisors(subject)):
+        if is_discrete(solver, divisor) and 0 in signs_of(solver, divisor):
+            chance = solver.aside().closed(Quantity.of("P", relation(sp.Eq, divisor, 0)), solver.facts)
+            if chance != 0:
+                raise ModelError(
+                    f"{text(subject)} divides by {text(divisor)}, which is 0 with positive probability"
+                )
 
 
 def _routes(solver: Solver, quantity: Quantity) -> list[Method]:

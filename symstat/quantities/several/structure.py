@@ -156,10 +156,19 @@ def by_the_tower_rule(solver: Solver, work: Working, quantity: Quantity, checked
 
 def _require_integrable(solver: Solver, subject: Expr) -> None:
     """Averaging in stages needs a function of one sign (Tonelli) or of finite mean size (Fubini)."""
-    if not signs_of(solver, subject) >= {-1, 1} or any(
-        solver.laws[v].moments for v in sources(subject, solver.laws)
-    ):
+    if not signs_of(solver, subject) >= {-1, 1}:
         return
+    parts = outermost(subject, (Statistic, RandomVariable))
+    if unspecified := [p for p in parts if any(solver.laws[v].moments for v in sources(p, solver.laws))]:
+        # These have all the moments that are needed, so only their coefficients are in doubt.
+        terms = (
+            substitute(t, dict.fromkeys(unspecified, S.One)) for t in sp.Add.make_args(expanded(subject))
+        )
+        if all(
+            solver.aside().is_finite(Quantity.of("E", term**2)) for term in terms if random_variables(term)
+        ):
+            return
+        raise Declined("the mean may not converge absolutely")
     for size in (subject**2, apply(sp.Abs, subject)):
         trial = Working(Quantity.of("E", size), solver.facts)
         with suppress(Declined):
@@ -213,4 +222,6 @@ def by_bilinearity(solver: Solver, work: Working, quantity: Quantity) -> None:
             unspecified = any(solver.laws[variable].moments for variable in sources(part, solver.laws))
             if not unspecified and not solver.aside().is_finite(Quantity.of("E", part)):
                 raise Declined("a mean may not be finite")
+    if not all(solver.aside().is_finite(part) for part in weights if not line.has(part)):
+        raise Declined("what cancels may not be finite")
     combine(solver, work, line, "bilinearity")
