@@ -1,6 +1,10 @@
 """A derivation for every rule, so that each can be corrupted and seen to be caught."""
 
 EXAMPLES = [
+    ("X ~ N(0, 1); Y ~ Laplace(0, b)", "envelope(X, Y)"),
+    ("X ~ kernel(x*(1 - x)^2, 0 < x < 1); Y ~ Uniform(0, 1)", "envelope(X, Y)"),
+    ("X ~ Cauchy(0, 1); Y ~ N(0, 1)", "envelope(X, Y)"),
+    ("X ~ N(0, 1); Y ~ Exponential(rate=1)", "envelope(X, Y)"),
     ("X ~ Beta(a, b)", "E[(2-X)^c]"),
     ("X ~ Beta(a, b)", "E[log(X)]"),
     ("X ~ Beta(a, b); Y ~ Beta(c, d)", "cf(X, t)"),

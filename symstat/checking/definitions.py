@@ -19,7 +19,7 @@ from symstat.core.build import (
     symbols_in,
 )
 from symstat.core.law import Atom, Law
-from symstat.core.network import Laws, fixed_values, sources, with_ancestors, with_observations
+from symstat.core.network import Laws, fixed_values, sources, typed_kernel, with_ancestors, with_observations
 from symstat.core.nodes import (
     ArgMax,
     Binder,
@@ -34,6 +34,7 @@ from symstat.core.nodes import (
     Root,
     Statistic,
     Sum,
+    Supremum,
     depth,
     outermost,
     random_variables,
@@ -308,6 +309,18 @@ class _Variable:
         missed = self._mean_where_positive(only_if(relation(sp.Le, g, 0)))
         value = self._mean_where_positive(sp.log(f, evaluate=False) - sp.log(g, evaluate=False))
         return piecewise([(oo, relation(sp.Gt, missed, 0)), (value, sp.true)])
+
+    def envelope(self, second: Expr) -> Expr:
+        target, proposal = self.other(self.subject, self.given), self.other(second, sp.true)
+        if not {self.subject, second} <= set(self.laws) or not (target.single and proposal.single):
+            raise Unevaluable("the density of a function of variables is too slow to search")
+        x, other = target.law.x, proposal.law
+        kernel = typed_kernel(self.subject, self.given, self.laws)
+        f, g = kernel.density if kernel else target.density(x), proposal.density(x)
+        within = substitute(sp.Or(*(sp.And(p.when, p.support(other.x)) for p in other.parts)), {other.x: x})
+        ratio = piecewise([(_over(f, g), within), (oo, relation(sp.Gt, f, 0)), (S.Zero, sp.true)])
+        suprema = (only_if(p.when, Supremum.over(ratio, x, p.lo, p.hi)) for p in target.law.parts)
+        return sp.Max(S.Zero, *suprema, evaluate=False)
 
     def fisher(self, *parameters: Expr) -> Expr:
         def score(theta: Expr) -> Expr:

@@ -24,6 +24,8 @@ class Part:
     """The values of the parameters for which the law has this part."""
     primitive: Expr | None = None
     """An antiderivative of a density, if the model stated one."""
+    kernel: Expr | None = None
+    """The formula as it was typed in kernel(...), without the constant."""
 
     def total(self, weight: Expr, x: Expr) -> Expr:
         """The integral or sum of `weight` against this part."""
@@ -45,10 +47,11 @@ class Part:
 
     def scaled(self, factor: Expr) -> "Part":
         primitive = None if self.primitive is None else factor * self.primitive
-        return replace(self, formula=factor * self.formula, primitive=primitive)
+        return replace(self, formula=factor * self.formula, primitive=primitive, kernel=None)
 
     def substituted(self, values: Mapping[Basic, Basic]) -> "Part":
-        fields = {name: getattr(self, name) for name in ("formula", "lo", "hi", "when", "primitive")}
+        names = ("formula", "lo", "hi", "when", "primitive", "kernel")
+        fields = {name: getattr(self, name) for name in names}
         return replace(
             self, **{name: substitute(old, values) for name, old in fields.items() if old is not None}
         )

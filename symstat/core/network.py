@@ -1,6 +1,7 @@
 """Which random variables depend on which. A law's parents are the variables that its formulas mention."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Basic
@@ -49,6 +50,15 @@ def with_observations(laws: Laws, observations: Iterable[Observation]) -> Laws:
         **laws,
         **{member: laws[member.sample].at(member.index) for member in sorted(observations, key=str)},
     }
+
+
+def typed_kernel(subject: Basic, given: Basic, laws: Laws) -> Law | None:
+    """The subject's law without its constant, if it is a variable whose own law was typed as a kernel."""
+    law = laws.get(subject)
+    if law is None or given is not sp.true or parents(law) or not law.parts:
+        return None
+    parts = [replace(part, formula=part.kernel) for part in law.parts if part.kernel is not None]
+    return Law(law.x, tuple(parts)) if len(parts) == len(law.parts) else None
 
 
 def fixed_values(subject: Basic, given: Basic, laws: Laws) -> dict[Basic, Basic]:

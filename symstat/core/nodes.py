@@ -127,6 +127,10 @@ class IntegerArgMax(ArgMax):
     pass
 
 
+class Supremum(Binder):
+    """The least upper bound of the body, which is not negative, between the limits."""
+
+
 class DerivativeAt(Binder):
     """A derivative of the body. In place of limits it has the point and the order."""
 

@@ -74,7 +74,8 @@ class Printer(ABC):
         return f"- {self.factor(negated(term))}" if is_negative(term) else f"+ {self.show(term)}"
 
     def factor(self, expr: Expr) -> str:
-        return self.brackets(self.show(expr)) if expr.is_Add else self.show(expr)
+        shown = expr.args[0] if isinstance(expr, Unsolved) else expr
+        return self.brackets(self.show(expr)) if shown.is_Add else self.show(expr)
 
     def base(self, expr: Expr) -> str:
         compound = (

@@ -20,6 +20,7 @@ BINDERS = {
     "LeastInteger": "[least integer {variable} with {body}]",
     "ArgMax": "argmax({body}, {variable}, {lo}, {hi})",
     "IntegerArgMax": "argmax({body}, {variable} = {lo}..{hi})",
+    "Supremum": "sup({body}, {variable}, {lo}, {hi})",
     "Limit": "Limit({body}, {variable}, {lo})",
     "DerivativeAt": "[derivative {hi} of {body} at {variable} = {lo}]",
 }

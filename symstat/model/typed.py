@@ -178,7 +178,9 @@ class Declaration:
         return self.checked(Law(self.x, atoms), "table")
 
     def _kernel(self, call: Node) -> Law:
-        return self.as_kernel(Law(self.x, tuple(self._pieces(call))))
+        typed = self._pieces(call)
+        scaled = zip(self.as_kernel(Law(self.x, tuple(typed))).parts, typed, strict=True)
+        return Law(self.x, tuple(replace(part, kernel=old.formula) for part, old in scaled))
 
     def as_kernel(self, law: Law) -> Law:
         if not self.unknowns and (place := negative_place(law, self.facts)):

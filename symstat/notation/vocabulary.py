@@ -68,13 +68,13 @@ ORDINARY_UNLESS_CALLED = {"beta", "gamma", "Gamma", "zeta", "Phi"}
 QUANTITIES = {
     **dict.fromkeys(["E", "P", "Var", "SD", "Skew", "Kurt", "ExKurt", "median", "mode", "entropy"], range(1)),
     **dict.fromkeys(["pdf", "pmf", "cdf", "sf", "hazard", "quantile"], range(1, 2)),
-    **dict.fromkeys(["mgf", "cf", "pgf", "cumulant", "KL", "Cov", "Corr"], range(1, 2)),
+    **dict.fromkeys(["mgf", "cf", "pgf", "cumulant", "KL", "envelope", "Cov", "Corr"], range(1, 2)),
     **dict.fromkeys(["law", "asymptotic", "lyapunov"], range(1)),
     **dict.fromkeys(["independent", "markov", "chebyshev", "bias", "mse", "crlb"], range(1, 2)),
     "fisher": range(1, 3),
 }
 """How many arguments each takes after its subject."""
-OF_TWO = ("Cov", "Corr", "KL", "independent")
+OF_TWO = ("Cov", "Corr", "KL", "envelope", "independent")
 """Those whose second argument is random too."""
 JOINT = ("pdf", "pmf", "cdf")
 """Those whose subject may be a tuple."""

@@ -1,6 +1,7 @@
 """The numerical meaning of each node that binds a variable."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, pairwise
@@ -31,6 +32,7 @@ from symstat.numeric.numbers import (
 )
 from symstat.numeric.quadrature import MOST_PIECES, integrate
 from symstat.numeric.summation import HEAD, add_up, alternates, alternating
+from symstat.numeric.supremum import summits, supremum
 
 STAIRS = (sp.floor, sp.ceiling, sp.Mod)
 MOST_CANDIDATES = 3000
@@ -152,6 +154,9 @@ def _by_half_waves(problem: Problem, waves: list[Basic], edges: list[Value]) -> 
         if isinstance(end, Infinite):
             cuts = [start + end.sign * half * n for n in range(49)]
             areas = [integrate(problem.f, [a, b][:: end.sign]) for a, b in pairwise(cuts)]
+            if all(size(area) < size(sum(areas)) / 2**90 for area in areas[-8:]):
+                total += sum(areas)  # the tail has died away, whatever its signs
+                continue
             if not alternates(areas[8:]):
                 raise Unevaluable("an oscillating tail whose arches do not alternate")
             if not size(areas[-1]) * 2.2 < size(areas[len(areas) // 2 - 1]):
@@ -206,6 +211,22 @@ def integer_argmax(problem: Problem) -> Value:
     return found
 
 
+def least_upper_bound(problem: Problem) -> Value:
+    """A term's own peak may be too narrow to show in the whole, so each of those is an edge."""
+    edges = problem.edges()
+    terms = (term for part in problem.parts() if part.is_Add for term in part.args)
+    for term in dict.fromkeys(t for t in terms if depends(t, problem.x) and not problem.is_linear(t)):
+        if not any(map(_is_wave, problem.parts(term))):
+            with suppress(Unevaluable):
+                peaks = summits(problem.function_of(term), problem.lo, problem.hi)
+                edges = _inserted(edges, [x for x, _ in peaks])
+    angles = [part.args[0] for part in problem.parts() if _is_wave(part)]
+    if not all(map(problem.is_linear, angles)) or any(isinstance(p, STAIRS) for p in problem.parts()):
+        raise Unevaluable("a supremum of what jumps or oscillates irregularly")
+    speed = sum(size(problem.line(angle)[1]) for angle in angles)
+    return supremum(problem.f, edges, 0.4 / speed if speed else None)
+
+
 def derivative(problem: Problem) -> Value:
     """Central differences with a tiny step, at a precision that makes up for it."""
     at, order = problem.lo, int(problem.hi)
@@ -235,5 +256,6 @@ METHODS: dict[str, Callable[[Problem], Value]] = {
     "LeastInteger": least_integer,
     "ArgMax": argmax,
     "IntegerArgMax": integer_argmax,
+    "Supremum": least_upper_bound,
     "DerivativeAt": derivative,
 }

@@ -4,6 +4,7 @@ from symstat.quantities import (
     association,
     asymptotics,
     distribution,
+    envelope,
     estimators,
     expectation,
     generating,
@@ -48,5 +49,6 @@ METHODS: dict[str, Method] = {
     "cf": generating.cf,
     "entropy": information.entropy,
     "KL": information.divergence,
+    "envelope": envelope.envelope,
     "fisher": information.fisher,
 }

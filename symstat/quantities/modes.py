@@ -52,7 +52,7 @@ def mode(solver: Solver, work: Working, quantity: Quantity) -> None:
     work.cases(in_case)
 
 
-def _slope(part: Part, x: Expr, facts: Facts) -> Expr:
+def log_slope(part: Part, x: Expr, facts: Facts) -> Expr:
     """The derivative of the logarithm of the density."""
     inside = span(part, x, facts).inside
     kernel = split_product(part.formula, x)[1]
@@ -131,5 +131,5 @@ def _highest(peaks: list[Peak], x: Expr, facts: Facts) -> Basic:
     return joined
 
 
-CONTINUOUS = ArgMax, _slope, _peaks, "sign of the slope"
+CONTINUOUS = ArgMax, log_slope, _peaks, "sign of the slope"
 DISCRETE = IntegerArgMax, _ratio, _integer_peaks, "ratio of masses"

@@ -172,6 +172,7 @@ class LatexPrinter(Printer):
             "Bracket": (r"\Bigl[", rf"\Bigr]_{{{low}}}^{{{high}}}"),
             "Root": (rf"\text{{the }} {x} \text{{ with }} ", ""),
             "LeastInteger": (rf"\text{{the least }} {x} \text{{ with }} ", ""),
+            "Supremum": (rf"\sup_{{{low} < {x} < {high}}} ", ""),
             "Limit": (rf"\lim_{{{x} \to {low}}} ", ""),
             "DerivativeAt": (derivative, "" if lo == variable else rf" \, \Big|_{{{x} = {low}}}"),
         }.get(kind, (rf"\operatorname*{{arg\,max}}_{{{x}}} ", ""))
