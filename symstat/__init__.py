@@ -6,11 +6,23 @@ from typing import TYPE_CHECKING, Any
 from symstat.core.errors import DataError, ModelError, NoClosedForm, NotationError, SymstatError, TimeLimit
 
 if TYPE_CHECKING:
-    from symstat.api import Derivation, Report, Sheet, Step, clear_caches, derive, fact_sheet, text
+    from symstat.api import (
+        Derivation,
+        Distribution,
+        Report,
+        Sheet,
+        Step,
+        clear_caches,
+        derive,
+        distribution,
+        fact_sheet,
+        text,
+    )
 
 __all__ = [
     "DataError",
     "Derivation",
+    "Distribution",
     "ModelError",
     "NoClosedForm",
     "NotationError",
@@ -21,6 +33,7 @@ __all__ = [
     "TimeLimit",
     "clear_caches",
     "derive",
+    "distribution",
     "fact_sheet",
     "text",
 ]

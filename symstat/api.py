@@ -6,9 +6,21 @@ from symstat.core.errors import NoClosedForm
 from symstat.core.step import Step
 from symstat.core.text import text
 from symstat.derivation import DEFAULT_TIMEOUT, Derivation, Report
+from symstat.distributions import Distribution
 from symstat.sheet import Sheet, entry, questions_of
 
-__all__ = ["Derivation", "Report", "Sheet", "Step", "clear_caches", "derive", "fact_sheet", "text"]
+__all__ = [
+    "Derivation",
+    "Distribution",
+    "Report",
+    "Sheet",
+    "Step",
+    "clear_caches",
+    "derive",
+    "distribution",
+    "fact_sheet",
+    "text",
+]
 
 
 def derive(question: str, given: str = "", *, timeout: float | None = DEFAULT_TIMEOUT) -> Derivation:
@@ -25,6 +37,13 @@ def fact_sheet(given: str, *, timeout: float | None = DEFAULT_TIMEOUT) -> Sheet:
     return Sheet(
         tuple(entry(title, question, given, timeout) for title, question in questions_of(given, timeout))
     )
+
+
+def distribution(
+    given: str, of: str | None = None, *, timeout: float | None = DEFAULT_TIMEOUT
+) -> Distribution:
+    """The law of the model's last variable, or `of` a function of its variables, to compile or to export."""
+    return Distribution(given, of, timeout)
 
 
 def clear_caches() -> None:

@@ -92,6 +92,11 @@ class Derivation(Renderable):
 
         return Compiled(self.trace)
 
+    def export(self, target: str = "numpy", name: str = "value") -> str:
+        """The source of a stand-alone function of the symbols, for "numpy", "numba", "jax" or "c"."""
+        (source,) = worker.stream("export_value", self._encoded[1], target, name, timeout=None)
+        return source
+
     def outline(self) -> list[Block]:
         return derivation_outline(self.trace)
 

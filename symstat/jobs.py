@@ -1,13 +1,15 @@
 """The work that runs under a time limit. Each job is a generator of values that pickle."""
 
 from collections.abc import Iterator
+from importlib import import_module
 
 from symstat.checking.steps import check_steps
 from symstat.core import memo
 from symstat.core.codec import decode, encode
-from symstat.core.errors import ModelError
+from symstat.core.errors import ModelError, NoClosedForm
 from symstat.model.build import build_model
 from symstat.questions.answer import answer
+from symstat.questions.formulas import formulas_of, subject_of
 from symstat.questions.sheet import sheet_questions
 
 
@@ -33,3 +35,22 @@ def questions(given: str) -> Iterator[tuple[str, str]]:
 def clear_caches() -> Iterator[None]:
     memo.clear_caches()
     yield from ()
+
+
+def describe(given: str, of: str | None) -> Iterator[tuple[str, str | None]]:
+    """The subject, and why its law has no formulas if it has none."""
+    subject = subject_of(given, of)
+    try:
+        formulas_of(given, subject)
+    except NoClosedForm as error:
+        yield subject, str(error)
+    else:
+        yield subject, None
+
+
+def export_law(given: str, of: str, target: str, name: str) -> Iterator[str]:
+    yield import_module("symstat.codegen.export").law_source(given, of, target, name)
+
+
+def export_value(trace: bytes, target: str, name: str) -> Iterator[str]:
+    yield import_module("symstat.codegen.export").value_source(decode(trace), target, name)

@@ -121,6 +121,8 @@ class _Variable:
         self.single &= not isinstance(subject, sp.Tuple) and not (
             random_variables(others) - set(variables) and given is not sp.true
         )
+        smooth = self.single and not laws[variables[0]].discrete and not rest.has(sp.floor, sp.ceiling)
+        self.single &= not (smooth and any(isinstance(part, sp.Eq) for part in conjuncts(rest)))
         if self.single and fixed:
             laws = {variable: law.substituted(fixed) for variable, law in laws.items()}
             subject, given = substitute(subject, fixed), rest

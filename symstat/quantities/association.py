@@ -183,7 +183,7 @@ def _factorises(solver: Solver, quantity: Quantity, facts: Facts) -> bool:
     for case in doubtful:
         gap = case.value[0] - case.value[1]
         # A point shows a difference for all the parameters only if none matters, or if just one side is 0.
-        if (0 in case.value and name == "pdf") or symbols_in(gap) <= {u, v}:
+        if (0 in case.value and name == "pdf") or symbols_in(gap if name == "pdf" else joint) <= {u, v}:
             conditions = [*map(case.facts.condition, case.facts.stated)]
             for point in islice(points(conditions, symbols_in(gap)), TRIALS):
                 with suppress(Unevaluable):

@@ -32,29 +32,41 @@ from symstat.quantities.solver import Restart, Solver, is_answer
 from symstat.questions.reading import premises, read_question
 
 
+class Setting:
+    """What a question adds to its model: names, premises and observations."""
+
+    def __init__(self, model: Model, question: Expr) -> None:
+        self.model, self.involved = model, _involved(question, model)
+        self.names = frozenset(symbol.name for symbol in symbols_in(question)) - model.assumptions.facts.names
+        self.assumptions = _with_premises(model, question)
+        self.laws = with_observations(model.laws, (v for v in self.involved if isinstance(v, Observation)))
+        self.introduced: dict[Basic, RandomVariable] = {}
+
+    def solver(self, facts: Facts) -> Solver:
+        return Solver(self.model, facts, self.laws, METHODS, PREPARATIONS, self.introduced)
+
+
 def answer(source: str, given: str) -> Trace:
     model = build_model(given)
     question = read_question(source, model)
-    names = frozenset(symbol.name for symbol in symbols_in(question)) - model.assumptions.facts.names
-    assumptions, involved = _with_premises(model, question), _involved(question, model)
-    laws = with_observations(model.laws, (v for v in involved if isinstance(v, Observation)))
-    introduced: dict[Basic, RandomVariable] = {}
+    setting = Setting(model, question)
+    assumptions = setting.assumptions
 
     def derive(facts: Facts) -> tuple[Expr, list[Step]]:
         try:
-            return _derive(question, Solver(model, facts, laws, METHODS, PREPARATIONS, introduced))
+            return _derive(question, setting.solver(facts))
         except Restart as restart:
             raise Split(*restart.args) from None
 
     try:
-        assumptions, cases = assumptions.narrowed(derive, names)
+        assumptions, cases = assumptions.narrowed(derive, setting.names)
         result, steps = _joined(question, cases, assumptions.facts)
     except Declined:
         result, steps = question, []
-    involved = involved.union(*(step.before.atoms(RandomVariable) for step in model.steps))
+    involved = setting.involved.union(*(step.before.atoms(RandomVariable) for step in model.steps))
     needed = with_ancestors(map(declared, involved), model.laws)
     shown = {variable: model.laws[variable] for variable in needed} or dict(model.laws)
-    meanings = {variable: meaning for meaning, variable in introduced.items()}
+    meanings = {variable: meaning for meaning, variable in setting.introduced.items()}
     if model.space:
         shown[OUTCOME], events = model.space.witness()
         meanings |= events

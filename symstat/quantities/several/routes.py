@@ -183,6 +183,8 @@ def _by_its_core(solver: Solver, work: Working, quantity: Quantity) -> None:
     if len(found) > 1 or (quantity.name == "pdf" and quantity.subject in found and quantity.given is sp.true):
         raise Declined("not about one function")
     (core,) = found
+    if len(sources(core, solver.laws)) == 1:
+        raise Declined("about one variable already")
     finite = is_discrete(solver, core) and _is_finite(solver, core)
     _by_parts(solver, work, quantity, found, "tabulate" if finite else "name the parts")
 

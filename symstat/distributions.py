@@ -1,0 +1,87 @@
+"""A distribution to compute with."""
+
+from collections.abc import Callable
+from importlib.util import find_spec
+from typing import Any
+
+from symstat import worker
+from symstat.core.errors import DataError, ModelError, NoClosedForm, SymstatError
+
+BACKENDS = ("numpy", "numba")
+FUNCTIONS = ("pdf", "logpdf", "pmf", "logpmf", "cdf", "logcdf", "sf", "logsf", "ppf", "isf")
+
+
+class Distribution:
+    """The law of a variable of a model, or of a function of its variables."""
+
+    def __init__(self, given: str, of: str | None, timeout: float | None) -> None:
+        if not isinstance(of, str | None):
+            raise SymstatError(f"`of` must be text, such as 'X + Y', not {type(of).__name__}")
+        self.given, self.timeout = given, timeout
+        ((self.of, self.problem),) = worker.stream("describe", given, of, timeout=timeout)
+        """`problem` says why the law has no formulas, if it has none. It can then only be sampled."""
+        self._sources: dict[tuple[str, str], str] = {}
+
+    def export(self, target: str = "numpy", name: str = "law") -> str:
+        """A stand-alone file for "numpy", "numba", "jax" or "c". In C, `name` begins each function."""
+        if self.problem:
+            raise NoClosedForm(self.problem)
+        if (target, name) not in self._sources:
+            (self._sources[target, name],) = worker.stream(
+                "export_law", self.given, self.of, target, name, timeout=self.timeout
+            )
+        return self._sources[target, name]
+
+    def compile(self, backend: str = "numpy") -> "Functions":
+        if backend not in BACKENDS:
+            raise SymstatError(f"{backend!r} is not a back end: use {' or '.join(map(repr, BACKENDS))}")
+        if backend == "numba" and not find_spec("numba"):
+            raise SymstatError('this back end needs numba: in a clone of symstat, run pip install ".[fast]"')
+        return Functions(self, backend)
+
+    def __repr__(self) -> str:
+        return f"<Distribution of {self.of}>"
+
+
+class Functions:
+    """Each function takes its point by position and the parameters by keyword."""
+
+    def __init__(self, distribution: Distribution, backend: str) -> None:
+        self.distribution, self.backend = distribution, backend
+        self._module: dict[str, Any] = {"__name__": __name__}
+        if not distribution.problem:
+            # The source is symstat's own: of the user's text it has only checked names, and comments.
+            exec(
+                compile(distribution.export(backend), f"<the law of {distribution.of}>", "exec"), self._module
+            )
+            self._module |= {"ParameterError": ModelError, "ArgumentError": DataError}
+        self.parameters: tuple[str, ...] = (
+            self._module["PARAMETERS"].names if "PARAMETERS" in self._module else ()
+        )
+        vars(self).update({name: self._module[name] for name in FUNCTIONS if name in self._module})
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        if name not in FUNCTIONS:
+            raise AttributeError(name)
+        if self.distribution.problem:
+            raise _Unavailable(self.distribution.problem)
+        other = name.replace("pdf", "pmf") if "pdf" in name else name.replace("pmf", "pdf")
+        kind = "has atoms" if "pdf" in name else "is continuous"
+        raise _WrongKind(f"{self.distribution.of} {kind}, so it has no {name}: use {other}")
+
+    def sample(self, size: Any, /, rng: Any = None, method: str | None = None, **parameters: Any) -> Any:
+        return self._module["sample"](size, rng, **parameters)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Functions, (self.distribution, self.backend)
+
+    def __repr__(self) -> str:
+        return f"<Functions of {self.distribution.of}, with the parameters ({', '.join(self.parameters)})>"
+
+
+class _Unavailable(NoClosedForm, AttributeError):
+    """An AttributeError too, so that `hasattr` works."""
+
+
+class _WrongKind(ModelError, AttributeError):
+    pass
