@@ -6,43 +6,26 @@ from typing import TYPE_CHECKING, Any
 from symstat.core.errors import DataError, ModelError, NoClosedForm, NotationError, SymstatError, TimeLimit
 
 if TYPE_CHECKING:
-    from symstat.api import (
-        Derivation,
-        Distribution,
-        Report,
-        Sheet,
-        Step,
-        clear_caches,
-        derive,
-        distribution,
-        fact_sheet,
-        text,
-    )
+    from symstat.api import *  # noqa: F403
 
-__all__ = [
-    "DataError",
-    "Derivation",
-    "Distribution",
-    "ModelError",
-    "NoClosedForm",
-    "NotationError",
-    "Report",
-    "Sheet",
-    "Step",
-    "SymstatError",
-    "TimeLimit",
-    "clear_caches",
-    "derive",
-    "distribution",
-    "fact_sheet",
-    "text",
-]
+_PUBLIC = {
+    "api": "Derivation Distribution Report Sheet Step clear_caches derive distribution fact_sheet text",
+    "data.bayes": "naive_bayes",
+    "data.description": "describe",
+    "data.fitting": "fit",
+    "data.overbooking": "overbook",
+    "data.regression": "regress",
+    "data.testing": "power sample_size test",
+}
+_MODULES = {name: module for module, names in _PUBLIC.items() for name in names.split()}
+__all__ = ["DataError", "ModelError", "NoClosedForm", "NotationError", "SymstatError", "TimeLimit"]
+__all__ += _MODULES
 
 
 def __getattr__(name: str) -> Any:
     # SymPy loads on first use, so the command line can start its worker before paying for it.
-    if name in __all__:
-        return getattr(import_module("symstat.api"), name)
+    if name in _MODULES:
+        return getattr(import_module(f"symstat.{_MODULES[name]}"), name)
     raise AttributeError(f"module 'symstat' has no attribute {name!r}")
 
 

@@ -14,6 +14,7 @@ import threading
 import time
 from collections.abc import Iterator
 from importlib import import_module
+from pkgutil import resolve_name
 from queue import Empty, SimpleQueue
 from typing import IO, Any
 
@@ -94,10 +95,14 @@ def _take() -> _Worker:
     return _Worker()
 
 
+def _generator(job: str) -> Any:
+    return resolve_name(job if ":" in job else f"{JOBS}:{job}")
+
+
 def stream(job: str, *args: Any, timeout: float | None) -> Iterator[Any]:
-    """What a generator in `symstat.jobs` yields. With no time limit it runs in this process."""
+    """What a generator yields: one of `symstat.jobs`, or "module:name". With no time limit it runs here."""
     if timeout is None:
-        yield from getattr(import_module(JOBS), job)(*args)
+        yield from _generator(job)(*args)
         return
     if isinstance(timeout, bool) or not isinstance(timeout, int | float) or not timeout > 0:
         raise SymstatError(f"the time limit must be a positive number of seconds, or None; not {timeout!r}")
@@ -155,12 +160,12 @@ def serve() -> None:
 
     threading.Thread(target=listen, daemon=True).start()
     with quick_imports():
-        jobs = import_module(JOBS)
+        import_module(JOBS)
     gc.set_threshold(50_000)  # the engine's objects are nearly all freed by their reference counts
     _send(replies, (DONE, None))
     while (request := inbox.get())[0] != GONE:
         try:
-            for item in getattr(jobs, request[0])(*request[1]):
+            for item in _generator(request[0])(*request[1]):
                 _send(replies, (ITEM, item))
             _send(replies, (DONE, None))
         except Exception as error:

@@ -17,6 +17,8 @@ from symstat.core.step import Message, Step, all_steps
 from symstat.model.named import Named
 from symstat.model.recognition import distribution
 
+ENGINE_SECTIONS = ("algebra", "integrals", "limits", "probability", "sampling", "several", "sums")
+
 
 def corrupted(expr, gross=False):
     """A small slip in a finite value, a number for one that is not, and another point for a set."""
@@ -53,7 +55,7 @@ def verdict(trace, step):
 
 def test_the_examples_use_every_rule():
     used = {step.rule for given, question in EXAMPLES for step in all_steps(derive(question, given).steps)}
-    assert used == set(wording.WORDING) - set(wording.SECTIONS["document"])
+    assert used == {key for section in ENGINE_SECTIONS for key in wording.SECTIONS[section]}
 
 
 @pytest.mark.parametrize("given, question", EXAMPLES)
@@ -70,10 +72,9 @@ def test_each_step_holds_and_fails_once_corrupted(given, question):
             and any(verdict(trace, replace(step, after=v)) is Verdict.HELD for v in (sp.oo, -sp.oo, sp.nan))
         )
         wrong = verdict(trace, replace(step, after=corrupted(sp.oo if infinite else step.after, rough)))
-        # The limit of a quantity may be beyond simulation, and then its step can only go unconfirmed.
-        assert wrong is Verdict.FAILED or (wrong is Verdict.UNCHECKED and isinstance(step.before, Limit)), (
-            step
-        )
+        # Simulation may be unable to reach a limit or to rule out dependence, and then says so.
+        beyond = isinstance(step.before, Limit) or getattr(step.before, "name", "") == "independent"
+        assert wrong is Verdict.FAILED or (wrong is Verdict.UNCHECKED and beyond), step
 
 
 def test_a_finite_value_for_a_divergent_integral_fails():

@@ -1,14 +1,27 @@
 """The `symstat` command."""
 
+from importlib import import_module
+from pkgutil import iter_modules
+
 import click
 
-from symstat.cli.derive import derive
+from symstat.cli import commands
 from symstat.core.errors import NoClosedForm, SymstatError, TimeLimit
 
 BAD_INPUT, UNSOLVED, INTERNAL_ERROR, INTERRUPTED = 2, 3, 4, 130
 
 
-@click.group(commands=[derive], context_settings={"help_option_names": ["-h", "--help"]})
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [module.name for module in iter_modules(commands.__path__)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        return getattr(import_module(f"{commands.__name__}.{cmd_name}"), cmd_name)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="symstat")
 def command() -> None:
     """Probability and statistics in closed form, with every step checked."""

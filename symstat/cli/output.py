@@ -1,27 +1,69 @@
-"""Files that are written whole or not at all, and progress on a terminal."""
+"""What the commands share: their usual options, documents by suffix, and progress on a terminal."""
 
-import contextlib
-import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import wraps
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
 
 from symstat.core.errors import SymstatError
+from symstat.core.files import write_whole
+
+if TYPE_CHECKING:
+    from symstat.data.result import Result
+    from symstat.render import Renderable
 
 T = TypeVar("T")
+FILE = click.Path(dir_okay=False, path_type=Path)
+DOCUMENTS = (".tex", ".md", ".txt", ".json")
+PICTURES = (".png", ".svg", ".pdf")
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+timeout_option = click.option(
+    "--timeout",
+    type=click.FloatRange(0, min_open=True),
+    default=30.0,
+    show_default=True,
+    help="Seconds for each derivation.",
+)
 
 
-def write_whole(path: Path, content: str) -> None:
-    target = path.resolve()
-    draft = target.with_name(f".symstat.{os.getpid()}.part")
-    try:
-        draft.write_text(content, encoding="utf-8")
-        draft.replace(target)
-    except OSError as error:
-        with contextlib.suppress(OSError):
-            draft.unlink()
-        raise SymstatError(f"cannot write {path}: {error.strerror}") from None
+def file_option(*names: str, formats: Sequence[str], purpose: str = "Write to a file") -> Callable[[T], T]:
+    def known(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
+        if path and path.suffix.lower() not in formats:
+            raise SymstatError(f"cannot tell the format of {path}: use one of {', '.join(formats)}")
+        return path
+
+    option: Any = click.option(*names, type=FILE, callback=known, help=f"{purpose}: {', '.join(formats)}.")
+    return option
+
+
+def rendered(document: "Renderable", suffix: str) -> str:
+    if (suffix := suffix.lower()) == ".json":
+        return document.json() + "\n"
+    return (
+        document.latex() if suffix == ".tex" else document.markdown() if suffix == ".md" else f"{document}\n"
+    )
+
+
+def reported(compute: Callable[..., "Result"]) -> Callable[..., None]:
+    """Makes a command's body of a function that returns a result, and gives it the usual options."""
+
+    @file_option("-o", "--output", formats=DOCUMENTS, purpose="Write the worked solution")
+    @file_option("--plot", formats=PICTURES, purpose="Draw the result")
+    @json_option
+    @wraps(compute)
+    def body(output: Path | None, plot: Path | None, as_json: bool, **options: Any) -> None:
+        result = compute(**options)
+        if output:
+            write_whole(output, rendered(result, output.suffix))
+        if plot:
+            result.plot(plot)
+        click.echo(rendered(result, ".json" if as_json else ".txt"), nl=False)
+
+    return body
 
 
 def with_progress(items: Sequence[T], description: str) -> Iterable[T]:

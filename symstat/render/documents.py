@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 
+from rich.cells import cell_len
 from sympy import Basic
 
 from symstat.core.step import Message
@@ -11,7 +12,7 @@ from symstat.core.text import text
 from symstat.notation.reader import read
 from symstat.render.breaking import lines, width
 from symstat.render.latex import latex
-from symstat.render.outline import Block, Equations, Heading, Prose
+from symstat.render.outline import Block, Equations, Grid, Heading, Prose
 
 TEXT_WIDTH = 100
 PAGE_WIDTH = 84
@@ -40,6 +41,8 @@ def to_text(blocks: Sequence[Block]) -> str:
             out += [""] * bool(block.case) + textwrap.wrap(
                 sentences, TEXT_WIDTH, break_long_words=False, break_on_hyphens=False
             )
+        elif isinstance(block, Grid):
+            out += ["", *_aligned(block), ""]
         else:
             left = "" if block.left is None else f"{text(block.left)} "
             out += [
@@ -48,7 +51,26 @@ def to_text(blocks: Sequence[Block]) -> str:
             ]
             if block.decimal:
                 out[-1] += f", about {block.decimal}"
-    return "\n".join(out).lstrip("\n")
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(out)).strip("\n")
+
+
+def _aligned(grid: Grid) -> Iterator[str]:
+    cells = [["".join(filter(str.isprintable, cell)) for cell in row] for row in grid.cells]
+    widths, numeric = [max(map(cell_len, column)) for column in zip(*cells, strict=True)], grid.numeric
+    for row in cells:
+        gaps = (" " * (room - cell_len(cell)) for cell, room in zip(row, widths, strict=True))
+        padded = (
+            gap + cell if right else cell + gap for cell, gap, right in zip(row, gaps, numeric, strict=True)
+        )
+        yield "  ".join(padded).rstrip()
+
+
+def _in_markdown(words: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>$#|&])", r"\\\1", words)
+
+
+def _in_latex(words: str) -> str:
+    return "".join(LATEX_ESCAPES.get(c, c) for c in words)
 
 
 def _sentence(message: Message, words: Callable[[str], str]) -> str:
@@ -90,7 +112,7 @@ def _display(block: Equations, environment: str) -> str:
 
 def to_markdown(blocks: Sequence[Block]) -> str:
     def sentence(message: Message) -> str:
-        return _sentence(message, lambda words: re.sub(r"([\\`*_\[\]<>$#|&])", r"\\\1", words))
+        return _sentence(message, _in_markdown)
 
     def shown(block: Block) -> str:
         if isinstance(block, Heading):
@@ -99,6 +121,10 @@ def to_markdown(blocks: Sequence[Block]) -> str:
             return " ".join(
                 [*([f"**{sentence(block.case)}**"] if block.case else []), *map(sentence, block.sentences)]
             )
+        if isinstance(block, Grid):
+            header, *rows = ([*map(_in_markdown, row)] for row in block.cells)
+            rule = ["--:" if right else "---" for right in block.numeric]
+            return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
         return f"$$\n{_display(block, 'aligned')}\n$$"
 
     return "\n\n".join(map(shown, blocks)) + "\n"
@@ -106,7 +132,7 @@ def to_markdown(blocks: Sequence[Block]) -> str:
 
 def to_latex(blocks: Sequence[Block], standalone: bool) -> str:
     def sentence(message: Message) -> str:
-        return _sentence(message, lambda words: "".join(LATEX_ESCAPES.get(c, c) for c in words))
+        return _sentence(message, _in_latex)
 
     def shown(block: Block) -> str:
         if isinstance(block, Heading):
@@ -114,6 +140,10 @@ def to_latex(blocks: Sequence[Block], standalone: bool) -> str:
         if isinstance(block, Prose):
             case = [rf"\textbf{{{sentence(block.case)}}}"] if block.case else []
             return "\n" + " ".join([*case, *map(sentence, block.sentences)])
+        if isinstance(block, Grid):
+            header, *rows = ("{}" + " & ".join(map(_in_latex, row)) + r" \\" for row in block.cells)
+            opening = rf"\begin{{tabular}}{{{''.join('lr'[right] for right in block.numeric)}}}"
+            return "\n".join(["", opening, header, r"\hline", *rows, r"\end{tabular}"])
         return _display(block, "align*")
 
     body = "\n".join(map(shown, blocks)).lstrip("\n") + "\n"

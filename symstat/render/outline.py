@@ -60,7 +60,27 @@ class Equations:
         return mpmath.nstr(mpmath.mpf(value.mid()), 6) if value.rel_accuracy_bits() > 30 else None
 
 
-Block = Heading | Prose | Equations
+@dataclass
+class Grid:
+    """A table. Its strings stay text in every format, and its floats are shown to six digits."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[str | float]]
+
+    @property
+    def cells(self) -> list[list[str]]:
+        def shown(cell: str | float) -> str:
+            return f"{cell:.6g}" if isinstance(cell, float) else " ".join(str(cell).split())
+
+        return [[*map(shown, row)] for row in (self.header, *self.rows)]
+
+    @property
+    def numeric(self) -> list[bool]:
+        """For each column."""
+        return [any(not isinstance(row[i], str) for row in self.rows) for i in range(len(self.header))]
+
+
+Block = Heading | Prose | Equations | Grid
 
 
 def derivation_outline(trace: Trace) -> list[Block]:

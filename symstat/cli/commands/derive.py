@@ -7,35 +7,24 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from symstat import worker
-from symstat.cli.output import with_progress, write_whole
-from symstat.core.errors import NoClosedForm, SymstatError
+from symstat.cli.output import DOCUMENTS, file_option, json_option, rendered, timeout_option, with_progress
+from symstat.core.errors import NoClosedForm
+from symstat.core.files import write_whole
 
 if TYPE_CHECKING:
     from symstat.derivation import Derivation, Report
     from symstat.render import Renderable
 
-FORMATS = (".tex", ".md", ".txt", ".json")
 STEP_FAILED = 1
 
 
 @click.command()
 @click.argument("model")
 @click.argument("questions", nargs=-1)
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help=f"Write to a file: {', '.join(FORMATS)}.",
-)
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@file_option("-o", "--output", formats=DOCUMENTS)
+@json_option
 @click.option("--check/--no-check", default=True, show_default=True, help="Check each step numerically.")
-@click.option(
-    "--timeout",
-    type=click.FloatRange(0, min_open=True),
-    default=30.0,
-    show_default=True,
-    help="Seconds for each question.",
-)
+@timeout_option
 def derive(
     model: str, questions: tuple[str, ...], output: Path | None, as_json: bool, check: bool, timeout: float
 ) -> int:
@@ -45,8 +34,6 @@ def derive(
     symstat derive "X ~ Weibull(shape=k, scale=lam)" -o weibull.tex
     symstat derive "X ~ density(3*x^2, 0 < x < 1)" "Var[X]" "P(X > 1/2)"
     """
-    if output and output.suffix.lower() not in FORMATS:
-        raise SymstatError(f"cannot tell the format of {output}: use one of {', '.join(FORMATS)}")
     with worker.quick_imports():
         from symstat.derivation import Derivation
         from symstat.sheet import Entry, Sheet, entry, questions_of
@@ -87,9 +74,7 @@ def _rendered(document: "Renderable", suffix: str, reports: list["Report"]) -> s
             json.dumps({**document.data(), **({"check": _counts(reports)} if reports else {})}, indent=2)
             + "\n"
         )
-    return (
-        document.latex() if suffix == ".tex" else document.markdown() if suffix == ".md" else f"{document}\n"
-    )
+    return rendered(document, suffix)
 
 
 def _counts(reports: list["Report"]) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""Derived formulas at work on data: fits, tests, regression, classifiers and decisions."""

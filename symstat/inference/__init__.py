@@ -1,0 +1,1 @@
+"""Estimators, pivots, normal equations and decisions, in symbols."""
