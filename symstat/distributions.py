@@ -1,11 +1,15 @@
 """A distribution to compute with."""
 
 from collections.abc import Callable
+from functools import cached_property, lru_cache
 from importlib.util import find_spec
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from symstat import worker
 from symstat.core.errors import DataError, ModelError, NoClosedForm, SymstatError
+
+if TYPE_CHECKING:
+    from symstat.sampling.base import Sampler
 
 BACKENDS = ("numpy", "numba")
 FUNCTIONS = ("pdf", "logpdf", "pmf", "logpmf", "cdf", "logcdf", "sf", "logsf", "ppf", "isf")
@@ -39,6 +43,16 @@ class Distribution:
             raise SymstatError('this back end needs numba: in a clone of symstat, run pip install ".[fast]"')
         return Functions(self, backend)
 
+    def sampler(self, method: str, **options: Any) -> "Sampler":
+        """The method is inverse, box-muller, rejection (`proposal=`, `k=`), adaptive or ancestral."""
+        from symstat.sampling import sampler  # NumPy and SciPy are slow to import
+
+        return sampler(self, method, **options)
+
+    def another(self, given: str, of: str) -> "Distribution":
+        """With the same time limit."""
+        return Distribution(given, of, self.timeout)
+
     def __repr__(self) -> str:
         return f"<Distribution of {self.of}>"
 
@@ -55,10 +69,14 @@ class Functions:
                 compile(distribution.export(backend), f"<the law of {distribution.of}>", "exec"), self._module
             )
             self._module |= {"ParameterError": ModelError, "ArgumentError": DataError}
-        self.parameters: tuple[str, ...] = (
-            self._module["PARAMETERS"].names if "PARAMETERS" in self._module else ()
-        )
+        self._sampler = lru_cache(maxsize=16)(distribution.sampler)
         vars(self).update({name: self._module[name] for name in FUNCTIONS if name in self._module})
+
+    @cached_property
+    def parameters(self) -> tuple[str, ...]:
+        if self.distribution.problem:
+            return self._sampler("ancestral").parameters
+        return self._module["PARAMETERS"].names
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         if name not in FUNCTIONS:
@@ -70,7 +88,15 @@ class Functions:
         raise _WrongKind(f"{self.distribution.of} {kind}, so it has no {name}: use {other}")
 
     def sample(self, size: Any, /, rng: Any = None, method: str | None = None, **parameters: Any) -> Any:
-        return self._module["sample"](size, rng, **parameters)
+        """With the method "rejection", `proposal` and `k` are its options, unless they are parameters."""
+        if method is None and not self.distribution.problem:
+            return self._module["sample"](size, rng, **parameters)
+        words = {"proposal", "k"} - set(self.parameters) if method == "rejection" else set()
+        options = {word: parameters.pop(word) for word in sorted(words) if word in parameters}
+        method = "ancestral" if method is None else method
+        hashable = all(isinstance(value, str | float | int) for value in (method, *options.values()))
+        sampler = (self._sampler if hashable else self.distribution.sampler)(method, **options)
+        return sampler.sample(size, rng, **parameters)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Functions, (self.distribution, self.backend)

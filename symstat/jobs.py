@@ -3,12 +3,16 @@
 from collections.abc import Iterator
 from importlib import import_module
 
+from sympy import Rational
+
 from symstat.checking.steps import check_steps
 from symstat.core import memo
 from symstat.core.codec import decode, encode
 from symstat.core.errors import ModelError, NoClosedForm
 from symstat.model.build import build_model
+from symstat.questions import drawing
 from symstat.questions.answer import answer
+from symstat.questions.concavity import concavity_fault
 from symstat.questions.formulas import formulas_of, subject_of
 from symstat.questions.sheet import sheet_questions
 
@@ -30,6 +34,14 @@ def check(trace: bytes) -> Iterator[tuple[str, str]]:
 
 def questions(given: str) -> Iterator[tuple[str, str]]:
     yield from sheet_questions(build_model(given))
+
+
+def recipe(given: str, of: str) -> Iterator[bytes]:
+    yield encode(drawing.recipe(given, of))
+
+
+def concavity(given: str, of: str, values: dict[str, Rational]) -> Iterator[str | None]:
+    yield concavity_fault(given, of, values)
 
 
 def clear_caches() -> Iterator[None]:

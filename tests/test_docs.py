@@ -32,6 +32,12 @@ def test_commands(command, tmp_path, monkeypatch, capsys):
     assert " 0 unchecked" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("command", re.findall(r"^symstat (sample \".*)$", TEXT, re.MULTILINE))
+def test_sampling_commands(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert run(shlex.split(command)) == 0
+
+
 @pytest.mark.parametrize("model", re.findall(r"^\| `(\(?[XK][, A-Z)]* ~ .*?)`", TEXT, re.MULTILINE))
 def test_models(model):
     assert derive(f"E[{model.lstrip('(')[0]}]", model).check(timeout=None)

@@ -19,11 +19,10 @@ from symstat.core.memo import memo
 from symstat.core.nodes import Quantity, Unsolved, outermost
 from symstat.model.build import build_model
 from symstat.model.parts import span
-from symstat.notation.syntax import parse
 from symstat.quantities.distribution import cdf, subject_law
 from symstat.quantities.solver import Restart, Solver
 from symstat.questions.answer import Setting
-from symstat.questions.reading import read_question
+from symstat.questions.reading import read_question, read_subject
 
 POINT = parameter("#x")
 """The argument of each function: a value, or a level."""
@@ -78,8 +77,7 @@ def subject_of(given: str, of: str | None) -> str:
 @memo
 def formulas_of(given: str, of: str) -> Formulas:
     model = build_model(given)
-    subject = parse(f"law({of})")[0].children[0]
-    if subject.kind == "group" and subject.children[1:]:
+    if isinstance(read_subject(of, model).subject, sp.Tuple):
         raise NoClosedForm(f"{of} has several variables, so it can only be sampled")
     question = read_question(f"law({of})", model)
     if not isinstance(question, Quantity):

@@ -54,6 +54,17 @@ def read_question(source: str, model: Model) -> Expr:
     return question
 
 
+def read_subject(of: str, model: Model) -> Quantity:
+    """A question about the subject, which may be a tuple and may have a condition."""
+    first = parse(f"cdf({of}, 0)")[0].children[0]
+    first = first.children[0] if first.kind == "given" else first
+    point = ", ".join("0" * (len(first.children) if first.kind == "group" else 1))
+    question = read_question(f"cdf({of}, ({point}))", model)
+    if not isinstance(question, Quantity) or isinstance(question.given, sp.Tuple):
+        raise NotationError(f"cannot draw {of}: write a function of the variables, such as X + Y or (X, Y)")
+    return question
+
+
 def _check_arguments(quantity: Quantity) -> None:
     options = sp.Tuple(*quantity.options)
     if quantity.name not in OF_TWO and random_variables(options):
