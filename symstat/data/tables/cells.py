@@ -1,0 +1,92 @@
+"""The cells of one column, and the spellings that they may have."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+MISSING = frozenset(["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "?"])
+MISSING_NUMBER = frozenset([*(word.lower() for word in MISSING), "none", "-", "--", "–", "—", "."])
+"""In lower case. Among words, these may be categories."""
+
+NUMBER_LIKE = (
+    r"^\(?[-+−－]?[$€£¥￥]? ?-?[.,]?\d[\d.,．'’\s]*([eE][-+−]?\d+)?\)?-?\s?[%$€£¥元]?$"
+    r"|^[-+]?(?i:inf(inity)?)$"
+)
+"""Meant as a number, even if it cannot be read as one. Both `re` and polars understand it."""
+DATE_LIKE = r"^\d{1,4}\.\d\d?\.\d\d(\d\d)?$"
+
+
+def is_number_like(cell: str) -> bool:
+    return bool(re.search(NUMBER_LIKE, cell)) and not re.search(DATE_LIKE, cell)
+
+
+class BadCell(Exception):
+    """A table turns this into a `DataError` that says where the cell is."""
+
+    def __init__(self, index: int, problem: str) -> None:
+        self.index, self.problem = index, problem
+
+
+@dataclass(frozen=True)
+class Levels:
+    """The distinct values in order, and each row's place among them: -1 where it is missing."""
+
+    labels: list[Any]
+    codes: Indices
+
+
+class Cells(Protocol):
+    def __len__(self) -> int: ...
+
+    @property
+    def is_numeric(self) -> bool: ...
+
+    @property
+    def numbers(self) -> Floats: ...
+
+    @property
+    def levels(self) -> Levels: ...
+
+
+class Numbers:
+    """An array of floats, integers or truth values."""
+
+    def __init__(self, array: NDArray[Any]) -> None:
+        self.array = array
+        self.is_numeric = array.dtype != bool
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    @cached_property
+    def numbers(self) -> Floats:
+        return finite_or_missing(np.ascontiguousarray(self.array, dtype=float))
+
+    @cached_property
+    def levels(self) -> Levels:
+        return levels_of(self.numbers if self.array.dtype.kind == "f" else self.array)
+
+
+def finite_or_missing(values: Floats) -> Floats:
+    if (infinite := np.isinf(values)).any():
+        raise BadCell(int(infinite.argmax()), "the value is infinite")
+    return values
+
+
+def levels_of(values: NDArray[Any]) -> Levels:
+    """Whole numbers are labelled by integers."""
+    if values.dtype.kind == "i" and len(values) and int(values.max()) - int(values.min()) < len(values):
+        offsets = values.astype(np.intp) - values.min()  # counting is quicker than sorting
+        present = np.bincount(offsets) > 0
+        return Levels((np.flatnonzero(present) + values.min()).tolist(), (present.cumsum() - 1)[offsets])
+    known = values == values
+    distinct = np.unique(values[known])
+    labels = [int(x) if isinstance(x, float) and x.is_integer() else x for x in distinct.tolist()]
+    return Levels(labels, np.where(known, distinct.searchsorted(values), -1))

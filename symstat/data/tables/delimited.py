@@ -1,0 +1,97 @@
+"""Text whose fields are set apart by commas, semicolons, tabs, bars or spaces."""
+
+import contextlib
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+import polars as pl
+
+from symstat.core.errors import DataError
+from symstat.data.tables.cells import is_number_like
+from symstat.data.tables.layout import Row
+
+SEPARATORS = "\t;|,"
+"""In order of preference: beside another separator, a comma is a decimal mark."""
+ONE_COLUMN, END = "\x1f", "\x03"
+FIRST_ROWS = 100
+SPLIT_NUMBER = re.compile(r"[-+−]?[\d.\s]+(,\d[\d.eE+-]*)+")
+
+
+class Delimited:
+    def __init__(self, text: str, source: str) -> None:
+        if "\r" in text:
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
+        if fenced := re.match(r"```\w*\n", text):
+            text = "\n" + text[fenced.end() :].rstrip().removesuffix("```")
+        declared = re.match(r'"?sep=([,;|:\t ])"?\n', text)
+        self.text, self.source = text[declared.end() - 1 :] if declared else text, source
+        self.separator = declared[1] if declared else self._separator()
+        self.head = [*islice(self._records(self._lines(), self.separator), FIRST_ROWS)]
+
+    def body(self, start: int) -> pl.DataFrame:
+        """A row for each record from `start` on, empty ones included."""
+        lines = self._lines()
+        list(islice(self._records(lines, self.separator), start))
+        line = next(lines, "")
+        body = self.text[self._reached - len(line) :]
+        with contextlib.suppress(pl.exceptions.PolarsError):
+            frame = pl.read_csv(body.encode(), has_header=False, separator=self.separator, infer_schema=False)
+            odd_quotes = '"' in body and any(cells.str.contains('"', literal=True).any() for cells in frame)
+            odd_spaces = self.separator == " " and any(cells.has_nulls() for cells in frame)
+            if not odd_quotes and not odd_spaces:
+                return frame
+        # The rows are ragged, or do not keep to the standard: a slower reader is more forgiving.
+        return frame_of([*self._records(io.StringIO(body), self.separator, start)])
+
+    def _lines(self) -> Iterator[str]:
+        self._reached = 0
+        for line in re.finditer(r"[^\n]*\n|[^\n]+", self.text):
+            self._reached = line.end()
+            yield line[0]
+
+    def _records(self, lines: Iterable[str], separator: str, row: int = 0) -> Iterator[Row]:
+        if separator == " ":
+            lines = (line.strip() + "\n" for line in lines)
+        with contextlib.suppress(csv.Error):  # a field that seems endless
+            for record in csv.reader(chain(lines, [END]), delimiter=separator, skipinitialspace=True):
+                if record == [END]:
+                    return
+                if record and record[-1].endswith(END):
+                    break
+                row += 1
+                yield [cell.strip() for cell in record]
+        raise DataError(f"row {row + 1} of {self.source} has an open quotation mark, or too long a value")
+
+    def _first_rows(self, separator: str) -> list[Row]:
+        rows: list[Row] = []
+        with contextlib.suppress(DataError):  # it may be the wrong separator
+            rows.extend(islice(filter(any, self._records(self._lines(), separator)), FIRST_ROWS))
+        return rows
+
+    def _separator(self) -> str:
+        for separator in SEPARATORS:
+            rows = self._first_rows(separator)
+            later = rows[len(rows) // 2 :]
+            if later and (2 * sum(len(row) > 1 for row in later) >= len(later) or _one_width(rows[:2])):
+                return ONE_COLUMN if separator == "," and _are_split_numbers(rows) else separator
+        rows = self._first_rows(" ")
+        return " " if _one_width(rows) and any(map(is_number_like, rows[-1])) else ONE_COLUMN
+
+
+def _one_width(rows: list[Row]) -> bool:
+    return len({*map(len, rows)}) == 1 and len(rows[0]) > 1
+
+
+def _are_split_numbers(rows: list[Row]) -> bool:
+    """Rows such as `1,5` among rows of one field, such as a name: the commas are within the numbers."""
+    split = [row for row in rows if len(row) > 1]
+    return len(split) < len(rows) and all(SPLIT_NUMBER.fullmatch(",".join(row)) for row in split)
+
+
+def frame_of(rows: list[Row]) -> pl.DataFrame:
+    width = max(map(len, rows), default=0)
+    columns = {str(i): [row[i] or None if i < len(row) else None for row in rows] for i in range(width)}
+    return pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))

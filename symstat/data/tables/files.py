@@ -1,0 +1,109 @@
+"""Tables from files and from standard input."""
+
+import re
+import sys
+from pathlib import Path
+
+import chardet
+import numpy as np
+import polars as pl
+
+from symstat.core.errors import DataError
+from symstat.data.tables.cells import Indices
+from symstat.data.tables.delimited import FIRST_ROWS, Delimited, frame_of
+from symstat.data.tables.layout import Layout, Row, find_layout
+from symstat.data.tables.table import Table, numbered
+from symstat.data.tables.text import Text
+from symstat.data.tables.workbooks import sheet_rows
+
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030")
+WORKBOOK = re.compile(r"(.+\.(?:xls[xmb]?|ods))(?:#(.+))?", re.IGNORECASE)
+WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+TOTALS = re.compile(
+    r"((grand |sub)?totals?|sum|summe|gesamt|average|mean|合计|总计|平均值?)\s*[:：]?", re.IGNORECASE
+)
+
+
+def from_file(path: str) -> Table:
+    path, sheet = named.groups() if (named := WORKBOOK.fullmatch(path)) else (path, None)
+    source = "standard input" if path == "-" else path
+    try:
+        content = sys.stdin.buffer.read() if path == "-" else Path(path).expanduser().read_bytes()
+    except (OSError, ValueError) as error:
+        raise DataError(f"cannot read {source[:200]}: {getattr(error, 'strerror', error)}") from None
+    if content.startswith(WORKBOOK_SIGNATURES):
+        rows = sheet_rows(content, source, sheet)
+        layout = find_layout(rows[:FIRST_ROWS], source)
+        return _table(frame_of(rows[layout.start :]), layout, source)
+    text = Delimited(_decoded(content, source), source)
+    del content
+    layout = find_layout(text.head, source)
+    return _table(text.body(layout.start), layout, source, semicolons=text.separator == ";")
+
+
+def _decoded(content: bytes, source: str) -> str:
+    encoding = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)["encoding"]
+    if encoding is None:
+        raise DataError(f"{source} is not text or a spreadsheet: it has NUL or other binary characters")
+    return content.decode(encoding, errors="replace")
+
+
+def _table(frame: pl.DataFrame, layout: Layout, source: str, semicolons: bool = False) -> Table:
+    frame, places = _without_empty_rows(frame, layout.start)
+    if frame.is_empty():
+        raise DataError(f"{source} has no rows of data")
+    _refuse_totals(frame, places, source)
+    if not layout.header and frame.height == 1:  # a sample typed on one line
+        frame, places = frame.transpose().drop_nulls(), places.repeat(frame.width)
+    neighbours: list[Text] = []
+    columns = []
+    for name, cells in _named(frame, layout.header, places, source):
+        neighbours.append(Text(cells, neighbours, semicolons))
+        columns.append((name, neighbours[-1]))
+    return Table(columns, source, places)
+
+
+def _is_blank(cells: pl.Series) -> pl.Series:
+    return cells.str.strip_chars().fill_null("") == ""
+
+
+def _without_empty_rows(frame: pl.DataFrame, start: int) -> tuple[pl.DataFrame, Indices]:
+    empty = np.arange(frame.height)
+    for i, cells in enumerate(frame):
+        empty = empty[_is_blank(cells.gather(empty) if i else cells).to_numpy()]
+    kept = np.delete(np.arange(frame.height), empty)
+    return frame[kept] if len(empty) else frame, kept + start + 1
+
+
+def _refuse_totals(frame: pl.DataFrame, places: Indices, source: str) -> None:
+    for cells in frame:
+        for index in range(max(1, len(cells) - 3), len(cells)):
+            if TOTALS.fullmatch(label := cells[index] or "") and (cells == label).sum() == 1:
+                raise DataError(
+                    f"row {places[index]} of {source} is marked {label!r}; delete it if it is not data"
+                )
+
+
+def _named(frame: pl.DataFrame, header: Row, places: Indices, source: str) -> list[tuple[str, pl.Series]]:
+    """Columns with no name are left out if they are empty, or just number the rows."""
+    if not header:
+        filled = [cells for cells in frame if not _is_blank(cells).all()]
+        return [(numbered(i, len(filled)), cells) for i, cells in enumerate(filled)]
+    for cells in frame.get_columns()[len(header) :]:
+        if len(extra := (~_is_blank(cells)).arg_true()):
+            raise DataError(
+                f"row {places[extra[0]]} of {source} has more fields than the {len(header)} that are named; "
+                "put quotation marks around a value that has the separator in it"
+            )
+    columns = frame.get_columns()
+    columns += [columns[0].clear(frame.height)] * (len(header) - frame.width)
+    return [
+        (" ".join(name.split()) or numbered(i, len(header)), cells)
+        for i, (name, cells) in enumerate(zip(header, columns, strict=False))
+        if name or not (_is_blank(cells).all() or (i == 0 and _is_index(cells)))
+    ]
+
+
+def _is_index(cells: pl.Series) -> bool:
+    numbers = cells.cast(pl.Int64, strict=False)
+    return not numbers.has_nulls() and numbers.is_unique().all()

@@ -1,0 +1,92 @@
+"""Tables from Python's objects."""
+
+from collections.abc import Iterable, Mapping, Set
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from symstat.core.errors import DataError
+from symstat.data.tables.cells import Cells, Numbers
+from symstat.data.tables.table import Table, numbered
+
+
+def from_memory(data: Any) -> Table:
+    columns = [(str(name).strip(), _cells(name, values)) for name, values in _named_columns(data)]
+    if len({len(cells) for _, cells in columns}) > 1:
+        lengths = ", ".join(f"{name!r} has {len(cells)}" for name, cells in columns)
+        raise DataError(f"the columns differ in length: {lengths}")
+    if not columns or not len(columns[0][1]):
+        raise DataError("there are no data")
+    return Table(columns)
+
+
+def _is_sequence(value: Any) -> bool:
+    scalar = isinstance(value, str | bytes) or getattr(value, "shape", None) == ()
+    return isinstance(value, Iterable) and not scalar
+
+
+def _named_columns(data: Any) -> Iterable[tuple[Any, Any]]:
+    if hasattr(data, "collect") and hasattr(data, "collect_schema"):  # a lazy frame
+        data = data.collect()
+    if isinstance(data, Mapping):
+        one_row = not any(map(_is_sequence, data.values()))
+        return [(name, [values] if one_row else values) for name, values in data.items()]
+    if names := getattr(getattr(data, "dtype", None), "names", None) or list(getattr(data, "columns", ())):
+        return [(name, data[name]) for name in names]
+    if not _is_sequence(data) or isinstance(data, Set):
+        raise DataError(
+            f"data must be a path, a sequence, a dict of columns or a data frame, not {type(data).__name__}"
+        )
+    if hasattr(data, "shape"):
+        if len(data.shape) == 1:
+            return [(getattr(data, "name", None) or "x", data)]
+        return [(numbered(i, data.shape[1]), data[:, i]) for i in range(data.shape[1])]
+    rows = data if isinstance(data, list) else list(data)
+    if rows and isinstance(rows[0], Mapping) and all(isinstance(row, Mapping) for row in rows):
+        names = list({name: None for row in rows for name in row})
+        return [(name, [row.get(name) for row in rows]) for name in names]
+    if rows and all(map(_is_sequence, rows)):
+        if len({*map(len, rows)}) > 1:
+            raise DataError("the rows differ in length")
+        return [(numbered(i, len(rows[0])), values) for i, values in enumerate(zip(*rows, strict=True))]
+    return [("x", rows)]
+
+
+def _cells(name: Any, values: Any) -> Cells:
+    if not _is_sequence(values) or len(getattr(values, "shape", "1")) != 1:
+        raise DataError(f"column {name!r} must be a sequence with one value for each row")
+    if np.ma.isMaskedArray(values):
+        values = values.tolist()
+    if hasattr(values, "dtype"):
+        if str(values.dtype) == "String":  # polars
+            return _text(values)
+        array = np.asarray(values)
+        if array.dtype.kind in "biuf":
+            return Numbers(array)
+        values = (array.astype(str) if array.dtype.kind in "mMS" else array).tolist()
+    values = list(values.values() if isinstance(values, Mapping) else values)
+    kinds = set(map(type, values))
+    if kinds <= {str, type(None)}:
+        return _text(values)
+    if kinds <= {bool, np.bool_} or all(issubclass(kind, float | int | np.floating) for kind in kinds):
+        array = np.array(values)
+        if array.dtype != object:  # as it is for huge integers
+            return Numbers(array)
+    if any(issubclass(kind, Iterable) and not issubclass(kind, str) for kind in kinds):
+        raise DataError(f"column {name!r} must be a sequence with one value for each row")
+    return _text([*map(_spelled, values)])
+
+
+def _spelled(value: Any) -> str | None:
+    exact = isinstance(value, Real | Decimal) and not isinstance(value, int | np.integer)
+    return None if value is None else repr(float(value)) if exact else str(value)
+
+
+def _text(values: Any) -> Cells:
+    import polars as pl  # slow to import
+
+    from symstat.data.tables.text import Text
+
+    return Text(pl.Series(values, dtype=pl.String))

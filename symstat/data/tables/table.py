@@ -1,0 +1,140 @@
+"""Named columns of one length, which know where each row came from."""
+
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symstat.core.errors import DataError
+from symstat.data.tables.cells import BadCell, Cells, Floats, Indices, Levels, levels_of
+
+MOST_LISTED = 20
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    values: Floats
+    """All finite, and at least one."""
+    dropped: int
+    """How many rows had no value."""
+    where: Callable[[int], str]
+
+
+def _key(name: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(map(repr, names[:MOST_LISTED])) + ", ..." * (len(names) > MOST_LISTED)
+
+
+class Table:
+    """Cells are read as numbers or as words on first use, so a fault in an unused column does no harm."""
+
+    def __init__(
+        self,
+        columns: Sequence[tuple[str, Cells]],
+        source: str = "",
+        places: Indices | None = None,
+        kept: Indices | None = None,
+    ) -> None:
+        """`places` numbers the cells as a spreadsheet would; `kept` chooses some of them."""
+        self.names = [name for name, _ in columns]
+        self.source, self._columns, self._places, self._kept = source, columns, places, kept
+
+    def __len__(self) -> int:
+        return len(self._columns[0][1] if self._kept is None else self._kept)
+
+    def find(self, name: str) -> str | None:
+        """The column's own name. Case, spaces and underscores count only if they tell columns apart."""
+        name = str(name)
+        found = [own for own in self.names if own == name] or [
+            own for own in self.names if _key(own) == _key(name)
+        ]
+        if len(found) > 1:
+            raise DataError(f"{name!r} could be any of the columns {listed(found)}; rename them")
+        return found[0] if found else None
+
+    def require(self, name: str) -> str:
+        if (found := self.find(name)) is None:
+            raise DataError(f"{self.source or 'the table'} has no column {name!r}, only {listed(self.names)}")
+        return found
+
+    def is_numeric(self, name: str) -> bool:
+        """True and False are not, though `numbers` reads them as 1 and 0."""
+        return self._cells(name).is_numeric
+
+    def numbers(self, name: str) -> Floats:
+        """NaN where missing. The array may be the caller's own, so it is not to be changed."""
+        with self._reading(name) as cells:
+            return cells.numbers if self._kept is None else cells.numbers[self._kept]
+
+    def levels(self, name: str) -> Levels:
+        """Labels are numbers if the column is numeric."""
+        with self._reading(name) as cells:
+            levels = cells.levels
+        if self._kept is None:
+            return levels
+        remaining = levels_of(np.append(levels.codes[self._kept], -1))
+        return Levels([levels.labels[code] for code in remaining.labels[1:]], remaining.codes[:-1] - 1)
+
+    def words(self, name: str) -> NDArray[np.object_]:
+        """Strings, and None where missing."""
+        levels = self.levels(name)
+        return np.array([*map(str, levels.labels), None], dtype=object)[levels.codes]
+
+    def where(self, index: int) -> str:
+        """Such as "row 7 of data.csv"."""
+        return self._place(index if self._kept is None else self._kept[index])
+
+    def complete(self, names: Iterable[str]) -> tuple["Table", int]:
+        """The rows that have a value in each of these columns, and how many others there were."""
+        missing = np.zeros(len(self), dtype=bool)
+        for name in names:
+            missing |= np.isnan(self.numbers(name)) if self.is_numeric(name) else self.levels(name).codes < 0
+        if not missing.any():
+            return self, 0
+        kept = np.flatnonzero(~missing) if self._kept is None else self._kept[~missing]
+        return Table(self._columns, self.source, self._places, kept), len(self) - len(kept)
+
+    def column(self, name: str | None = None) -> Column:
+        name = self._only_numeric() if name is None else self.require(name)
+        values = self.numbers(name)
+        missing = np.isnan(values)
+        if missing.all():
+            raise DataError(f"column {name!r} has no values")
+        if not missing.any():
+            return Column(name, values, 0, self.where)
+        kept = np.flatnonzero(~missing)
+        return Column(name, values[kept], len(values) - len(kept), lambda index: self.where(kept[index]))
+
+    def _only_numeric(self) -> str:
+        found = self.names if len(self.names) == 1 else [*filter(self.is_numeric, self.names)]
+        if not found:
+            raise DataError(f"none of the columns {listed(self.names)} holds numbers")
+        if len(found) > 1:
+            raise DataError(f"several columns hold numbers; choose one of {listed(found)}")
+        return found[0]
+
+    def _cells(self, name: str) -> Cells:
+        return self._columns[self.names.index(self.require(name))][1]
+
+    def _place(self, index: int) -> str:
+        row = index + 1 if self._places is None else self._places[index]
+        return f"row {row} of {self.source}" if self.source else f"row {row}"
+
+    @contextmanager
+    def _reading(self, name: str) -> Iterator[Cells]:
+        try:
+            yield self._cells(name)
+        except BadCell as bad:
+            raise DataError(f"{self._place(bad.index)}, column {name!r}: {bad.problem}") from None
+
+
+def numbered(index: int, width: int) -> str:
+    """The name of a column that has none."""
+    return "x" if width == 1 else f"x{index + 1}"

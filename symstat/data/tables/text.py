@@ -1,0 +1,143 @@
+"""Cells of text, read as numbers or as words."""
+
+import contextlib
+import unicodedata
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from symstat.data.tables.cells import (
+    DATE_LIKE,
+    MISSING,
+    MISSING_NUMBER,
+    NUMBER_LIKE,
+    BadCell,
+    Floats,
+    Levels,
+    finite_or_missing,
+    levels_of,
+)
+
+LOOK_ALIKES = dict(zip("０１２３４５６７８９．＋－−\xa0\u202f\u2009’", "0123456789.+--   '", strict=True))
+TRUTHS = {"true": 1.0, "false": 0.0}
+OTHER_MARK = {".": ",", ",": "."}
+FIRST_LOOK = 200
+
+
+def _spelling(mark: str) -> str:
+    """Numbers with this decimal mark, whose thousands may be set apart."""
+    whole = rf"[1-9][0-9]{{0,2}}([{OTHER_MARK[mark]} '][0-9]{{3}})+|[0-9]+"
+    return rf"^[-+]?(({whole})([{mark}][0-9]*)?|[{mark}][0-9]+)([eE][-+]?[0-9]+)?$"
+
+
+def _first(mask: pl.Series) -> int:
+    return int(mask.arg_true()[0])
+
+
+class Text:
+    """`1,234` is read by the marks in the rest of its column, or else in its `neighbours`.
+
+    Where the fields were set apart by semicolons, `1.234` is in as much doubt.
+    """
+
+    def __init__(self, cells: pl.Series, neighbours: Sequence["Text"] = (), semicolons: bool = False) -> None:
+        self.cells, self.neighbours, self.semicolons = cells, neighbours, semicolons
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        """At least half of the values are meant as numbers, so that a stray word is an error."""
+        if self.cells.head(FIRST_LOOK).cast(pl.Float64, strict=False).is_finite().any():
+            if 2 * self._plain.is_finite().sum() > len(self):
+                return True
+        elif len(self._distinct) < FIRST_LOOK and not any(map(_has_digit, self._distinct)):
+            return False
+        cells = self._tidy.drop_nulls()
+        numbers = cells.str.contains(NUMBER_LIKE) & ~cells.str.contains(DATE_LIKE)
+        return 2 * numbers.sum() >= len(cells) > 0
+
+    @cached_property
+    def numbers(self) -> Floats:
+        values = self._plain
+        if values.null_count() > self.cells.null_count() or self.semicolons:
+            values = self._spelled()
+        return finite_or_missing(values.to_numpy())
+
+    @cached_property
+    def levels(self) -> Levels:
+        if self.is_numeric:
+            with contextlib.suppress(BadCell):  # "1", "2" and "3+" are good categories
+                return levels_of(self.numbers)
+        words = [unicodedata.normalize("NFC", cell.strip()) for cell in self._distinct]
+        labels = sorted(set(words) - MISSING)
+        place = {label: code for code, label in enumerate(labels)}
+        recoded = np.array([*(place.get(word, -1) for word in words), -1], dtype=np.intp)
+        codes = self.cells.cast(pl.Enum(self._distinct)).to_physical()
+        if codes.has_nulls():
+            codes = codes.cast(pl.Int64).fill_null(-1)
+        return Levels(labels, recoded[codes.to_numpy()])
+
+    @cached_property
+    def _distinct(self) -> list[str]:
+        return [cell for cell in self.cells.unique().to_list() if cell is not None]
+
+    @cached_property
+    def _plain(self) -> pl.Series:
+        return self.cells.cast(pl.Float64, strict=False)
+
+    @cached_property
+    def _tidy(self) -> pl.Series:
+        """Null where a number would be missing."""
+        cells = self.cells.str.replace_many(LOOK_ALIKES).str.strip_chars()
+        missing = cells.str.to_lowercase().is_in(list(MISSING_NUMBER))
+        return cells.set(missing.fill_null(False), None)
+
+    @cached_property
+    def _fits(self) -> dict[str, pl.Series]:
+        return {mark: self._tidy.str.contains(_spelling(mark)) for mark in OTHER_MARK}
+
+    @cached_property
+    def _votes(self) -> dict[str, int]:
+        """For each decimal mark, how many cells can be read with no other."""
+        return {
+            mark: int((self._fits[mark] & ~self._fits[other]).sum()) for mark, other in OTHER_MARK.items()
+        }
+
+    def _mark(self) -> str:
+        if any(self._votes.values()):
+            return max(self._votes, key=self._votes.__getitem__)
+        doubtful = self._tidy.str.contains("[.,]" if self.semicolons else ",") & self._fits["."]
+        if not doubtful.any():
+            return "."
+        numeric = [column for column in self.neighbours if column.is_numeric]
+        marks = {mark for column in numeric for mark, votes in column._votes.items() if votes}
+        if len(marks) == 1:
+            return marks.pop()
+        cell = self._tidy[row := _first(doubtful)]
+        whole, decimal = cell.replace(",", "").replace(".", ""), cell.replace(",", ".")
+        raise BadCell(
+            row,
+            f"{cell!r} may be {decimal} or {whole}; write it as {cell}0 if it has decimals, "
+            "or else save the numbers with no thousands separator",
+        )
+
+    def _spelled(self) -> pl.Series:
+        cells, mark = self._tidy, self._mark()
+        if (strays := ~self._fits[mark]).any():
+            words = cells.str.to_lowercase()
+            if words.is_in(list(TRUTHS)).all():
+                return words.replace_strict(TRUTHS, return_dtype=pl.Float64)
+            row = _first(strays)
+            if self._fits[OTHER_MARK[mark]][row]:
+                raise BadCell(row, f"{cells[row]!r} does not have the decimal mark of other rows, {mark!r}")
+            hint = "; write it plainly, like -1234.5" if _has_digit(cells[row]) else ""
+            raise BadCell(row, f"{cells[row][:40]!r} is not a finite number{hint}")
+        return cells.str.replace_many({OTHER_MARK[mark]: "", " ": "", "'": "", mark: "."}).cast(pl.Float64)
+
+
+def _has_digit(cell: str) -> bool:
+    return any(map(str.isdigit, cell))
