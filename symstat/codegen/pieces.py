@@ -8,7 +8,7 @@ from sympy import Basic, Expr, S, oo
 from sympy.core.relational import Relational
 
 from symstat.codegen.stable import Stable, factored, in_basic_functions, is_rational, log1p
-from symstat.core.build import conjuncts, depends, rebuild, relation, symbols_in, whole
+from symstat.core.build import conjuncts, depends, rebuild, relation, substitute, symbols_in, whole
 from symstat.core.facts import Facts
 from symstat.core.law import Atom, Lattice, Part, Stretch
 from symstat.core.ring import expanded, linear_in
@@ -16,6 +16,7 @@ from symstat.questions.formulas import POINT, Formulas
 
 stirling_error, deviance, log_total = map(sp.Function, ("stirling_error", "deviance", "log_total"))
 
+SMALLEST = S(10) ** -300
 LARGEST_CONSTANT = 100
 LARGEST_TERMS = 250
 """Terms of a log-density that add up to this in size leave its exponential 13 digits."""
@@ -63,6 +64,10 @@ def _of_a_part(part: Part, law: Formulas, logarithm: bool) -> Iterator[Piece]:
     when = sp.And(part.when, part.interior(POINT))
     stable = Stable(law.facts.assume(when) if not isinstance(part, Atom) else law.facts)
     formula = in_basic_functions(part.formula)
+    if isinstance(part, Lattice) and not law.unnormalised:  # whole arguments are exact, so a product is best
+        product = stable.value(formula)
+        accurate = [relation(sp.Le, SMALLEST, product), *[relation(sp.Le, product, S.Half)] * logarithm]
+        yield Piece(when, sp.log(product, evaluate=False) if logarithm else product, tuple(accurate))
     forms = [(list(stable.log_terms(formula)), False)]
     if (saddle := _about_the_saddle(formula, stable)) is not None:
         forms.append((saddle, True))
@@ -101,6 +106,9 @@ def _about_the_saddle(formula: Expr, stable: Stable) -> list[Expr] | None:
     for base, n in (factor.as_base_exp() for factor in sp.Mul.make_args(formula)):
         if isinstance(base, sp.gamma) and symbols_in(base):
             (z,), gammas = base.args, True
+            if z.as_coeff_Add()[0] == 1:  # a factorial, which leaves simpler ratios than its gamma function
+                z -= 1
+                powers.append((z, n))
             powers += [(z, n * (z - S.Half)), (2 * sp.pi, n / 2)]
             exponent, small = exponent - n * z, [*small, n * stirling_error(z)]
         elif base is S.Exp1:
@@ -188,6 +196,8 @@ def quantiles(law: Formulas, side: int) -> Iterator[Piece]:
         within = sp.And(relation(sp.Gt, POINT, 0), relation(sp.Lt, POINT, 1))
         for when, value, stable in _branches([formula], law.facts, within):
             yield Piece(when, stable.value(value), relative=False)
+        if is_rational(median := substitute(law.quantile, {POINT: S.Half})):  # a zero there is no underflow
+            yield Piece(relation(sp.Eq, POINT, S.Half), median)
 
 
 def _mirrored(expr: Basic) -> Basic:

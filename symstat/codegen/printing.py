@@ -131,10 +131,22 @@ class Floats(Block):
 
     def require(self, condition: Relational) -> None:
         """An inequality, whose sides need few digits."""
+        low, high = self._loosely(condition.lts), self._loosely(condition.gts)
         if _is_constant(condition.gts):
-            self.guard(None, self.code(condition.lts, False), literal(condition.gts))
+            self.guard(None, low, high)
+        elif _is_constant(condition.lts):
+            self.guard(low, high)
         else:
-            self.guard("0.0", f"{self.code(condition.gts, False)} - {self.code(condition.lts, False)}")
+            self.guard("0.0", f"{high} - {low}")
+
+    def _loosely(self, size: Expr) -> str:
+        """A sum of multiples of moduli, which reuses the values that have been named."""
+        weight, rest = size.as_coeff_Mul()
+        if size.is_Add:
+            return f"({' + '.join(map(self._loosely, size.args))})"
+        if isinstance(rest, sp.Abs):
+            return f"{literal(weight)} * " * (weight != 1) + f"abs({self.code(rest.args[0], False)})"
+        return self.named(self.code(size, False)) if symbols_in(size) else literal(size)
 
     @staticmethod
     def has_special(expr: Expr) -> bool:
@@ -214,7 +226,17 @@ class Floats(Block):
                 self._power(f"({' / '.join(sides)})", n, len(sides) > 1 or not sp.Mul(a or b).is_Symbol)
             )
         above = [literal(abs(constant))] * (abs(constant) != 1 or not above) + above
-        return f"({'-' * bool(exact_value(constant) < 0)}{' / '.join([' * '.join(above), *below])})"
+        code, *operations = [
+            above[0],
+            *(f" * {code}" for code in above[1:]),
+            *(f" / {code}" for code in below),
+        ]
+        for i, operation in enumerate(operations):
+            if i and relative and sum(not factor.is_Atom for factor in expr.args) > 2:
+                code = self.named(f"({code})")
+                self.guard(SMALLEST, f"abs({code})", silent=True)  # what underflows here cannot come back
+            code += operation
+        return f"({'-' * bool(exact_value(constant) < 0)}{code})"
 
     def _factor(self, factor: Expr, relative: bool, several: bool) -> str:
         code = self.code(factor, relative or not factor.is_Add or (several and not _is_a_shift(factor)))
@@ -260,7 +282,7 @@ class Floats(Block):
         if kind in (sp.Max, sp.Min):
             return reduce(lambda a, b: f"{name}({a}, {b})", args)
         code = self.named(f"{name}({', '.join(args)})")
-        if name.endswith("inv") and name.startswith(("gamma", "beta")):
+        if name.endswith(("inv", "rest")) and name.startswith(("gamma", "beta")):
             self.guard(SMALLEST, code)
         return code
 

@@ -15,7 +15,7 @@ from symstat.codegen import pieces
 from symstat.codegen.pieces import Piece
 from symstat.codegen.printing import LARGEST, Floats, Guard, Unprintable, Wides
 from symstat.codegen.stable import Stable, in_basic_functions
-from symstat.core.build import conjuncts, depends, piecewise, substitute, symbols_in, unused
+from symstat.core.build import conjuncts, depends, piecewise, substitute, symbols_in, unused, whole
 from symstat.core.errors import SymstatError
 from symstat.core.facts import Facts
 from symstat.core.law import Atom, Lattice, Part, Stretch
@@ -53,7 +53,7 @@ class Quick:
 
     when: str
     bounds: list[Guard] | None
-    """The same as `when`, or stricter, if that is a list of inequalities."""
+    """The same as `when`, if that is a list of inequalities."""
     lines: list[str]
     value: str
     guards: list[Guard]
@@ -140,15 +140,21 @@ class Program:
         return Quick(self.plain(piece.when), self._bounds(piece.when), printer.lines, value, printer.guards)
 
     def _bounds(self, when: Basic) -> list[Guard] | None:
-        if not all(isinstance(part, sp.Lt | sp.Le | sp.Gt | sp.Ge) for part in conjuncts(when)):
-            return None
-        sides = (
-            (self.plain(part.lts), self.plain(part.gts), depends(part.gts, POINT)) for part in conjuncts(when)
-        )
-        return [
-            Guard(low, high, strict=True) if above else Guard(None, low, high, strict=True)
-            for low, high, above in sides
-        ]
+        bounds = []
+        for part in conjuncts(when):
+            if part == whole(POINT):
+                bounds.append(Guard(None, "x - floor(x)", "0.0"))
+            elif isinstance(part, sp.Lt | sp.Le | sp.Gt | sp.Ge):
+                sides = (self.plain(part.lts), self.plain(part.gts))
+                strict = isinstance(part, sp.Lt | sp.Gt)
+                bounds.append(
+                    Guard(*sides, strict=strict)
+                    if depends(part.gts, POINT)
+                    else Guard(None, *sides, strict=strict)
+                )
+            else:
+                return None
+        return bounds
 
     def define_quick(self, name: str, found: Iterable[Piece], note: str) -> None:
         """The first piece that applies and is accurate gives the value; if none does, it is NaN."""

@@ -17,6 +17,7 @@ expm1, log1p, log_ndtr, atan2, erfcinv, tan = map(
 gammaincc, gammainccinv, beta_tail, betainccinv = map(
     sp.Function, ("gammaincc", "gammainccinv", "beta_tail", "betainccinv")
 )
+beta_rest = sp.Function("beta_rest")
 ROOT_TWO = sp.sqrt(2)
 
 
@@ -157,7 +158,7 @@ class Stable:
             sp.tanh: lambda z: 2 / (1 + sp.exp(2 * z)),
             gammainc: gammaincc,
             gammaincc: gammainc,
-            betaincinv: lambda a, b, u: betainccinv(b, a, u),
+            betaincinv: lambda a, b, u: beta_rest(a, b, u, betaincinv(a, b, u)),
         }
         if isinstance(g, betaincinv) and (mirrored := self.value(g)).func is betainccinv:
             return betaincinv(mirrored.args[1], mirrored.args[0], mirrored.args[2])

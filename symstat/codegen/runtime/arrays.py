@@ -25,15 +25,20 @@ def select(condition: Any, a: Any, b: Any) -> Any:
 
 def taken(value: Any, places: Any) -> Any:
     if type(value) is tuple:
-        return tuple(taken(part, places) for part in value)
+        return tuple([taken(part, places) for part in value])
     return value[places] if type(value) is np.ndarray else value
 
 
-def merged(condition: Any, a: Any, b: Any) -> Any:
+def divided(condition: Any) -> tuple[Any, Any]:
+    """Where it holds, and where not. Places are faster to index with than a mask."""
+    return condition.nonzero()[0], (~condition).nonzero()[0]
+
+
+def merged(here: Any, there: Any, a: Any, b: Any) -> Any:
     if type(a) is tuple:
-        return tuple(merged(condition, x, y) for x, y in zip(a, b, strict=True))
-    whole = np.empty(len(condition), np.result_type(a, b))
-    whole[condition], whole[~condition] = a, b
+        return tuple(merged(here, there, x, y) for x, y in zip(a, b, strict=True))
+    whole = np.empty(len(here) + len(there), np.result_type(a, b))
+    whole[here], whole[there] = a, b
     return whole
 
 
@@ -43,7 +48,8 @@ def choose(condition: Any, a: Callable[..., Any], b: Callable[..., Any], *args: 
         return (a if condition else b)(*args)
     if (count := np.count_nonzero(condition)) in (0, len(condition)):
         return (a if count else b)(*args)
-    return merged(condition, a(*taken(args, condition)), b(*taken(args, ~condition)))
+    here, there = divided(condition)
+    return merged(here, there, a(*taken(args, here)), b(*taken(args, there)))
 
 
 def repeat(going: Callable[..., Any], step: Callable[..., Any], count: int, *args: Any) -> Any:
@@ -51,12 +57,13 @@ def repeat(going: Callable[..., Any], step: Callable[..., Any], count: int, *arg
     finished = []
     while np.any(active := going(*args)):
         if not np.all(active):
-            finished.append((active, taken(args[:count], ~active)))
-            args = taken(args, active)
+            here, there = divided(active)
+            finished.append((here, there, taken(args[:count], there)))
+            args = taken(args, here)
         args = (*step(*args), *args[count:])
     state = args[:count]
-    for active, done in reversed(finished):
-        state = merged(active, state, done)
+    for here, there, done in reversed(finished):
+        state = merged(here, there, state, done)
     return state
 
 
@@ -98,14 +105,23 @@ def ldexp(x: Any, shift: Any) -> Any:
 
 def beta_tail(a: Any, b: Any, y: Any, rest: Any) -> Any:
     """The regularised incomplete beta function at y. `rest` is 1 - y, given apart to keep its digits."""
-    return choose(y < 0.9, lambda a, b, y, _: special.betainc(a, b, y), beta_near_one, a, b, y, rest)
-
-
-def beta_near_one(a: Any, b: Any, y: Any, rest: Any) -> Any:
-    other = special.betainc(b, a, rest)
+    near = y >= 0.9
+    value = special.betainc(select(near, b, a), select(near, a, b), select(near, rest, y))
+    cancels, value = near & (value >= 0.9), select(near, 1 - value, value)
     return choose(
-        other < 0.9, lambda *args: 1 - args[3], lambda *args: special.betaincc(*args[:3]), b, a, rest, other
+        cancels, lambda *args: special.betaincc(*args[:3]), lambda *args: args[3], b, a, rest, value
     )
+
+
+def beta_rest(a: Any, b: Any, level: Any, y: Any) -> Any:
+    """1 - y, where y is the point at which the incomplete beta function has that level."""
+    return choose(
+        y < 0.97, lambda *args: 1 - args[3], lambda *args: special.betainccinv(*args[:3]), b, a, level, y
+    )
+
+
+def float_beta_rest(a: float, b: float, level: float, y: float) -> float:
+    return 1 - y if y < 0.97 else scalar.betainccinv(b + 0.0, a + 0.0, level + 0.0)
 
 
 def float_beta_tail(a: float, b: float, y: float, rest: float) -> float:

@@ -10,11 +10,13 @@ import numpy as np
 from symstat.codegen.runtime.arguments import ArgumentError, Parameters, checked, over_arrays
 from symstat.codegen.runtime.arrays import BLOCK, length, taken
 from symstat.codegen.runtime.panels import Panels
-from symstat.codegen.runtime.tables import Guide, LookUp, Polynomials
+from symstat.codegen.runtime.tables import COARSE, FINE, Guide, LookUp, Polynomials
 
-REAL = (float, int)
+REAL, DOUBLE = (float, int), np.dtype(float)
+CHEAP, COSTLY, ITERATIVE = range(3)
+RAREST_DRAW = 2.0**-54
 SIDES = {"cdf": -1, "sf": 1, "logcdf": -1, "logsf": 1, "ppf": -1, "isf": 1}
-FEWEST_FOR_POLYNOMIALS = 20000
+FEWEST_FOR_FINE, FEWEST_FOR_COARSE = 20000, 800
 FEWEST_FOR_LOOK_UP = 100
 FEWEST_FOR_PANELS = 4
 LONGEST_LOOK_UP = 2**17
@@ -58,8 +60,11 @@ class Law:
             u = np.random.default_rng(rng).random(size)
         except (TypeError, ValueError) as error:
             raise ArgumentError(f"a sample needs a size, and a Generator or a seed: {error}") from None
-        u = np.maximum(u, 2.0**-54, out=u) if np.ndim(u) else max(u, 2.0**-54)
-        draws = np.asarray(self.functions["ppf"](u, *law))
+        _, law = checked(self.parameters, 0.0, law)
+        if np.ndim(u) and all(not value.ndim and value == value for value in law):
+            draws = self.functions["ppf"].filled(u.reshape(-1), u.reshape(-1), law).reshape(u.shape)
+        else:
+            draws = np.asarray(self.functions["ppf"](np.maximum(u, RAREST_DRAW), *law))
         if draws.shape != np.shape(u):
             raise ArgumentError(f"the parameters do not broadcast to the size {np.shape(u)}")
         whole = self.kind == "integer" and (
@@ -77,19 +82,23 @@ class Function:
     careful: Callable[..., Any]
     block: Callable[..., Any]
     loop: Callable[..., int] | None
-    costly: bool
-    """Whether a table of polynomials is faster than its closed form."""
+    cost: int
+    """Of its closed form: a table of polynomials is faster than all but a cheap one."""
 
     def __post_init__(self) -> None:
         self.side, self.inverse = SIDES.get(self.name, 0), self.name in ("ppf", "isf")
         self.table = lru_cache(maxsize=16)(self._table)
+        self.direct = None if self.law.kind == "integer" else self.loop
+        self.fewest_for_a_table = FEWEST_FOR_COARSE if self.cost == ITERATIVE else BLOCK
+        if self.law.kind == "integer":
+            self.fewest_for_a_table = FEWEST_FOR_LOOK_UP
 
     def __call__(self, point: Any, *values: Any) -> Any:
         x, law = checked(self.law.parameters, point, values)
-        if length(law) or not x.size or any(value.ndim for value in law):
+        if not x.size or any(value.ndim for value in law):
             return over_arrays(self.exactly, x, law)
         if x.ndim:
-            return self._of_an_array(x.reshape(-1), law).reshape(x.shape)
+            return self.of_an_array(np.ascontiguousarray(x).reshape(-1), *law).reshape(x.shape)
         named = dict(zip(self.law.parameters.names, map(float, law), strict=True))
         if not all(type(value) in REAL for value in (point, *values)):
             return self.public(float(x), **named)
@@ -144,32 +153,38 @@ class Function:
             value[missed] = self.careful(x[missed], *taken(law, missed))
         return value
 
-    def _of_an_array(self, x: Any, law: tuple[Any, ...]) -> Any:
-        table = (
-            self._table_for(x, law)
-            if len(x) >= FEWEST_FOR_LOOK_UP and (self.costly or self.law.kind == "integer")
-            else None
-        )
-        if table is None and self.loop is None:
-            return self._by_blocks(x, law) if len(x) > BLOCK else self._of_a_block(x, law)
-        out, missed = np.empty(len(x)), []
-        with np.errstate(all="ignore"):
-            for start in range(0, len(x), BLOCK):
-                points, values = np.ascontiguousarray(x[start : start + BLOCK]), out[start : start + BLOCK]
-                if table(points, values) if table else self.loop and self.loop(points, values, *law):
-                    missed.append(start + np.flatnonzero(values != values))
-        if missed:
-            places = np.concatenate(missed)
-            out[places] = self._by_blocks(x[places], law)
-        return out
+    def of_an_array(self, x: Any, *values: Any) -> Any:
+        """The parameters are valid scalars."""
+        if x.dtype is not DOUBLE or x.ndim != 1 or not len(x) or not x.flags.c_contiguous:
+            return self(x, *values)
+        if self.direct and not self.direct(x, out := np.empty(len(x)), *map(float, values)):
+            return out
+        law = tuple(map(np.float64, values))
+        if len(x) < self.fewest_for_a_table:
+            return self._of_a_block(x, law)
+        return self.filled(x, np.empty(len(x)), law)
 
-    def _by_blocks(self, x: Any, law: tuple[Any, ...]) -> Any:
-        out = np.empty(len(x))
-        for start in range(0, len(x), BLOCK):
-            out[start : start + BLOCK] = self._of_a_block(x[start : start + BLOCK], law)
+    def filled(self, x: Any, out: Any, law: tuple[Any, ...]) -> Any:
+        """If `out` is `x`, those are uniform draws, of which 0 is raised a little."""
+        places, missed = list[Any](), list[Any]()
+        with np.errstate(all="ignore"):
+            table = self._table_for(x, law) if len(x) >= self.fewest_for_a_table else None
+            for start in range(0, len(x), BLOCK):
+                points, values = x[start : start + BLOCK], out[start : start + BLOCK]
+                points = np.maximum(points, RAREST_DRAW) if np.may_share_memory(x, out) else points
+                if not table and not self.loop:
+                    values[:] = self._of_a_block(points, law)
+                elif table(points, values) if table else self.loop and self.loop(points, values, *law):
+                    (lost,) = np.isnan(values).nonzero()
+                    places, missed = [*places, start + lost], [*missed, points[lost]]
+                if missed and (sum(map(len, missed)) > BLOCK or start + BLOCK >= len(x)):
+                    out[np.concatenate(places)] = self._of_a_block(np.concatenate(missed), law)
+                    places, missed = [], []
         return out
 
     def _of_a_block(self, x: Any, law: tuple[Any, ...]) -> Any:
+        if self.loop and not self.direct and not self.loop(x, out := np.empty(len(x)), *map(float, law)):
+            return out
         try:
             with np.errstate(all="raise"):
                 if type(value := self.block(x, *law)) is np.ndarray:
@@ -179,50 +194,57 @@ class Function:
         with np.errstate(all="ignore"):
             return self.exactly(x, *law)
 
+    @staticmethod
+    def extremes(x: Any) -> tuple[float, float]:
+        return float(np.minimum.reduce(x)), float(np.maximum.reduce(x))
+
     def _table_for(self, x: Any, law: tuple[Any, ...]) -> Any:
-        if self.law.kind == "continuous" and len(x) >= FEWEST_FOR_POLYNOMIALS:
-            return self.table(law) if self.inverse else self._about_the_points(x, law)
+        if self.law.kind == "continuous" and self.cost > CHEAP:
+            fine = len(x) >= FEWEST_FOR_FINE
+            if self.cost == ITERATIVE or fine:
+                octaves, grain = (15, FINE) if fine else (len(x).bit_length() - 6, COARSE)
+                return (
+                    self.table(law, octaves, grain) if self.inverse else self._about(x, law, octaves, grain)
+                )
         if self.law.kind != "integer":
             return None
         if self.inverse:
             return self.table(law, len(x).bit_length())
-        least, most = np.minimum.reduce(x), np.maximum.reduce(x)
+        least, most = self.extremes(x)
         short = most - least < min(len(x), LONGEST_LOOK_UP) and abs(least) < 2**52
-        return self.table(law, least // 32 * 32, most // 32 * 32 + 32) if short else None
+        return self.table(law, least // 1, most // 1 + 1) if short else None
 
-    def _about_the_points(self, x: Any, law: tuple[Any, ...]) -> Polynomials | None:
+    def _about(
+        self, x: Any, law: tuple[Any, ...], octaves: int, grain: tuple[int, int]
+    ) -> Polynomials | None:
         """The origin is an end of the range, unless the points keep far from that."""
-        few = x[:: len(x) // 1000]
-        if not len(few := few[np.isfinite(few)]):
+        few = np.sort(x[:: len(x) // 500 + 1])
+        low, middle, high = (float(few[len(few) * i // 4]) for i in (1, 2, 3))
+        start, end = min(self.law.ends(*law)), max(self.law.ends(*law))
+        origin = float(start) if middle - start < 4 * (high - low) else middle
+        outer = 0 if grain == FINE else len(few) // 50
+        reach = min(
+            (2 if grain == FINE else 1.2) * max(few[-1 - outer] - origin, origin - few[outer]), end - start
+        )
+        if not 1e-290 < reach < 1e290 or abs(origin) > 1e6 * reach:
             return None
-        low, middle, high, top = np.quantile(few, [0.25, 0.5, 0.75, 0.999])
-        start = min(self.law.ends(*law))
-        origin = float(start if middle - start < 4 * (high - low) else middle)
-        with np.errstate(all="ignore"):
-            reach = 2 * max(top - origin, origin - few.min())
-            return (
-                Polynomials(partial(self._by_blocks, law=law), origin, reach)
-                if 1e-290 < reach < 1e290
-                else None
-            )
+        return Polynomials(partial(self._of_a_block, law=law), origin, reach, octaves, grain, origin != start)
 
     def _table(self, law: tuple[Any, ...], *extent: Any) -> Any:
-        values: Callable[[Any], Any] = partial(self._by_blocks, law=law)
         if self.law.kind == "continuous":
-            with np.errstate(all="ignore"):
-                return Polynomials(values, 0.0, 0.5, folded=True)
+            return Polynomials(partial(self._of_a_block, law=law), None, 0.5, *extent)
         if not self.inverse:
-            return LookUp(
-                extent[0],
-                values(np.arange(*extent)),
-                None if self.side else -np.inf if "log" in self.name else 0.0,
-            )
-        rare = 2.0 ** -(extent[0] + 2)
-        first, last = (self.law.functions[name](rare, *map(float, law)) for name in ("ppf", "isf"))
-        last = min(last, first + min(2 ** extent[0], LONGEST_LOOK_UP))
+            between = np.nan if self.side else -np.inf if "log" in self.name else 0.0
+            return LookUp(extent[0], self._of_a_block(np.arange(*extent), law), between)
+        (bits,) = extent
+        first, last = (self.law.guess(np.float64(2.0 ** -(bits + 6)), side, *law) for side in (-1, 1))
+        if bits > 12 or not last - first < 2**bits:
+            first, last = (self.law.functions[name](2.0 ** -(bits + 2), *law) for name in ("ppf", "isf"))
+        start, end = min(self.law.ends(*law)), max(self.law.ends(*law))
+        first = float(max(first // 1, start))
+        last = min(last + 1, end, first + min(2**bits, LONGEST_LOOK_UP))
         if not abs(first) < 2**52:
             return None
-        tails = self.law.functions["cdf" if self.side < 0 else "sf"]._by_blocks(
-            np.arange(first - 1, last + 1), law
-        )
-        return Guide(first - 1, tails, self.side)
+        tail = self.law.functions["cdf" if self.side < 0 else "sf"]
+        tails = tail._of_a_block(np.arange(first - 1, last + 1), law)
+        return Guide(first - 1, tails, self.side, 2 ** min(max(bits - 2, 1), 12))

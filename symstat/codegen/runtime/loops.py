@@ -7,7 +7,8 @@ import numpy as np
 from llvmlite import ir
 from numba.extending import intrinsic
 
-from symstat.codegen.runtime.tables import DEGREE, LEVELS, Guide, LookUp, Polynomials
+from symstat.codegen.runtime.calling import Function
+from symstat.codegen.runtime.tables import COARSE, FINE, Guide, LookUp, Polynomials
 
 compiled = numba.njit(error_model="numpy", fastmath={"contract"}, nogil=True)
 inline = numba.njit(error_model="numpy", fastmath={"contract"}, forceinline=True)
@@ -75,19 +76,24 @@ def inline_pow(x: float, y: float) -> float:
     return inline_exp(power) if abs(power) < 50 else np.nan
 
 
-@compiled
-def polynomial_loop(x: Any, out: Any, origin: float, folded: bool, rows: Any, coefficients: Any) -> int:
-    missed = 0
-    for i in range(len(x)):
-        bits = bits_of(x[i] - (np.float64(x[i] >= 0.5) if folded else origin))
-        row = np.uint64(rows[np.uint64((bits >> 48) & 0xFFFF)])
-        local = float_of((bits & (2**48 - 1)) | (0x3FF << 52)) - 1.03125
-        value = coefficients[row, DEGREE]
-        for power in range(DEGREE - 1, -1, -1):
-            value = value * local + coefficients[row, power]
-        out[i] = value = np.nan if folded & ((x[i] > 1) | (x[i] < 0)) else value
-        missed += value != value
-    return missed
+def polynomial_loop(degree: int) -> Any:
+    """One for each degree, so that Horner's rule is unrolled."""
+
+    @compiled
+    def loop(x: Any, out: Any, origin: float, shift: int, rows: Any, coefficients: Any) -> int:
+        missed, folded, end = 0, origin != origin, 1 + 2.0 ** (shift - 52)
+        for i in range(len(x)):
+            bits = bits_of(x[i] - (np.float64(x[i] >= 0.5) if folded else origin))
+            row = np.uint64(rows[np.uint64(bits) >> np.uint64(shift)])
+            local = float_of((bits & ((1 << shift) - 1)) | (0x3FF << 52)) - end
+            value = coefficients[row, degree]
+            for power in range(degree - 1, -1, -1):
+                value = value * local + coefficients[row, power]
+            out[i] = value = np.nan if folded & ((x[i] > 1) | (x[i] < 0)) else value
+            missed += value != value
+        return missed
+
+    return loop
 
 
 @compiled
@@ -104,7 +110,7 @@ def guide_loop(u: Any, out: Any, first: float, cells: Any, levels: Any, sign: fl
     missed = 0
     for i in range(len(u)):
         inside = (u[i] > 0) & (u[i] < 1)
-        out[i] = cells[np.uint64(np.int64(u[i] * LEVELS)) if inside else np.uint64(0)]
+        out[i] = cells[np.uint64(np.int64(u[i] * len(cells))) if inside else np.uint64(0)]
         if out[i] != out[i]:
             place = np.searchsorted(levels, sign * u[i])
             out[i] = first + place if inside and 0 < place < len(levels) else np.nan
@@ -112,11 +118,28 @@ def guide_loop(u: Any, out: Any, first: float, cells: Any, levels: Any, sign: fl
     return missed
 
 
-for kind, loop in {
-    Polynomials: lambda t, x, out: polynomial_loop(x, out, t.origin, t.folded, t.rows, t.coefficients),
-    LookUp: lambda t, x, out: look_up_loop(
-        x, out, t.first, t.values, np.nan if t.between is None else t.between
-    ),
-    Guide: lambda t, u, out: guide_loop(u, out, t.first, t.cells, t.levels, t.sign),
-}.items():
-    setattr(kind, "__call__", loop)  # noqa: B010
+@compiled
+def extremes_loop(x: Any) -> tuple[float, float]:
+    """As integers in the same order, whose comparisons can be vectorised. A NaN is then an extreme."""
+    least, most = 2**63 - 1, -(2**63)
+    for i in range(len(x)):
+        ordered = bits_of(x[i]) ^ (bits_of(x[i]) >> 63 & 2**63 - 1)
+        least, most = min(least, ordered), max(most, ordered)
+    return float_of(least ^ (least >> 63 & 2**63 - 1)), float_of(most ^ (most >> 63 & 2**63 - 1))
+
+
+POLYNOMIAL_LOOPS = {52 - bits: polynomial_loop(degree) for bits, degree in (FINE, COARSE)}
+
+
+def by_polynomials(table: Polynomials, x: Any, out: Any) -> int:
+    origin = np.nan if table.origin is None else table.origin
+    return POLYNOMIAL_LOOPS[table.shift](x, out, origin, table.shift, table.rows, table.coefficients)
+
+
+for owner, name, replacement in (
+    (Polynomials, "__call__", by_polynomials),
+    (LookUp, "__call__", lambda t, x, out: look_up_loop(x, out, t.first, t.values, t.between)),
+    (Guide, "__call__", lambda t, u, out: guide_loop(u, out, t.first, t.cells, t.levels, t.sign)),
+    (Function, "extremes", staticmethod(extremes_loop)),
+):
+    setattr(owner, name, replacement)

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from symstat.codegen.program import Program
-from symstat.codegen.targets.shared import ELEMENTARY, comment, spelt
+from symstat.codegen.targets.shared import ELEMENTARY, comment, spelt, words
 
 PRIMITIVES = ELEMENTARY
 FUNCTIONS = {
@@ -17,69 +17,12 @@ FUNCTIONS = {
     "product_error": "PRODUCT_ERROR",
 }
 CONSTANTS = {"inf": "INFINITY", "nan": "NAN", "pi": "3.141592653589793", "True": "1", "False": "0"}
-RESERVED = {
-    *[
-        "auto",
-        "break",
-        "case",
-        "char",
-        "const",
-        "continue",
-        "default",
-        "do",
-        "double",
-        "else",
-        "enum",
-        "extern",
-        "float",
-        "for",
-        "goto",
-        "if",
-        "inline",
-        "int",
-        "long",
-        "register",
-        "restrict",
-        "return",
-        "short",
-        "signed",
-        "sizeof",
-        "static",
-        "struct",
-        "switch",
-        "typedef",
-        "union",
-        "unsigned",
-        "void",
-        "volatile",
-        "while",
-    ],
-    *[
-        "asm",
-        "typeof",
-        "bool",
-        "true",
-        "false",
-        "linux",
-        "unix",
-        "i386",
-        "errno",
-        "signgam",
-        "wide",
-        "NULL",
-        "HUGE",
-        "MAXFLOAT",
-        "fma",
-        "ilogb",
-        "isfinite",
-        "isnan",
-        "isinf",
-        "signbit",
-        "fpclassify",
-    ],
-    *FUNCTIONS.values(),
-    *CONSTANTS.values(),
-}
+RESERVED = words(
+    "auto break case char const continue default do double else enum extern float for goto if inline int long"
+    " register restrict return short signed sizeof static struct switch typedef union unsigned void volatile"
+    " while asm typeof bool true false linux unix i386 errno signgam wide NULL HUGE MAXFLOAT fma ilogb"
+    " isfinite isnan isinf signbit fpclassify"
+) | {*FUNCTIONS.values(), *CONSTANTS.values()}
 OPERATORS = {
     ast.Add: "+",
     ast.Sub: "-",

@@ -10,63 +10,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from symstat.codegen.printing import Guard
 from symstat.codegen.program import LawProgram, Program, Quick, called
 from symstat.codegen.targets.masking import elementwise, masked
-from symstat.codegen.targets.shared import ELEMENTARY, comment, runtime, spelt
+from symstat.codegen.targets.shared import comment, runtime, spelt, words
+from symstat.codegen.targets.spellings import ARRAYS, CHEAP, COMPILED, EXACT, FLOATS, ITERATIVE
 from symstat.core.build import symbols_in
 from symstat.core.text import text
 
-SPECIAL = "erf erfc erfi erfinv erfcinv ndtr log_ndtr ndtri gamma gammainc gammaincc gammaincinv gammainccinv"
-SPECIAL += " betaincinv betainccinv"
-RENAMED = {"besseli": "iv", "besselj": "jv", "besselk": "kv", "Ei": "expi"}
-ARRAYS = {name: f"np.{name}" for name in (*ELEMENTARY, "sign", "mod")} | {
-    "min": "np.minimum",
-    "max": "np.maximum",
-}
-ARRAYS |= {
-    name: f"special.{RENAMED.get(name, name)}" for name in (*SPECIAL.split(), *RENAMED, "zeta", "polygamma")
-}
-ARRAYS |= {name: name for name in ("exponent", "ldexp", "product_error", "beta_tail", "LambertW")}
-FLOATS = {name: f"math.{name}" for name in ELEMENTARY} | {name: name for name in ("abs", "min", "max")}
-FLOATS |= {
-    name: f"scalar.{RENAMED.get(name, name)}" for name in (*SPECIAL.split(), *RENAMED) if name not in FLOATS
-}
-FLOATS |= {
-    "beta_tail": "float_beta_tail",
-    "stirling_error": "float_stirling_error",
-    "deviance": "float_deviance",
-}
-COMPILED = {name: f"math.{name}" for name in ("sqrt", "gamma", "atan", "atan2", "tan", "sin", "cos")} | {
-    "floor": "np.floor"
-}
-COMPILED |= {name: f"inline_{name}" for name in ("exp", "expm1", "log", "log1p", "pow")} | {
-    n: n for n in ("abs", "min", "max")
-}
 PRIMITIVES = frozenset(ARRAYS)
-RESERVED = {
-    "np",
-    "math",
-    "special",
-    "scalar",
-    "numba",
-    "type",
-    "float",
-    "select",
-    "choose",
-    "repeat",
-    "total",
-    "between",
-    "range",
-    "len",
-    "out",
-    "place",
-    "missed",
-    "points",
-    "REAL",
-    "ArithmeticError",
-    "ValueError",
-    "TypeError",
-}
-CHEAP = {*COMPILED, "deviance", "stirling_error", "log_total"}
-"""Any other function of the point costs more than a table of polynomials."""
+RESERVED = words(
+    "np math special scalar numba type float select choose repeat total between range len out place missed"
+    " points REAL ArithmeticError ValueError TypeError"
+)
 
 
 def _code(program: Program, source: str, functions: Mapping[str, str], arrays: bool = False) -> str:
@@ -91,13 +44,12 @@ def _for_floats(program: LawProgram, name: str) -> Iterator[str]:
 
 def _public(program: LawProgram, name: str) -> str:
     law = program.law
-    tests = [f"type({n}) in REAL" for n in ("x", *program.names.values())] + ["x == x"]
+    tests = [f"type({n}) in REAL" for n in program.names.values()]
     tests += [_code(program, program.validity(), FLOATS).join("()")] * bool(program.assumptions)
-    body = (
-        [f"if {' and '.join(tests)}:", *_indented(lines)]
-        if (lines := list(_for_floats(program, name)))
-        else []
-    )
+    lines = list(_for_floats(program, name))
+    body = ["if type(x) in REAL and x == x:", *_indented(lines)] * bool(lines)
+    body += ["if type(x) is np.ndarray:", f"    return _{name}.of_an_array(x{law})"]
+    body = [f"if {' and '.join(tests)}:", *_indented(body)] if tests else body
     body.append(f"return _{name}(x{law})")
     defaults = "".join(f", {word}=None" for word in program.keywords)
     if program.keywords == list(program.names.values()):
@@ -130,11 +82,12 @@ def _for_blocks(program: LawProgram, name: str) -> str:
 def _compiled(program: LawProgram, name: str, quick: Quick) -> str:
     """A loop that has no branches, so that it is vectorised. It leaves NaN where the piece will not do."""
     varying, before, inside = {"x"}, list[str](), list[str]()
+    functions = COMPILED if program.formulas.continuous else COMPILED | EXACT
     for line in quick.lines:
         target, *used = (node.id for node in ast.walk(ast.parse(line)) if isinstance(node, ast.Name))
-        (inside if varying & set(used) else before).append(_code(program, line, COMPILED))
+        (inside if varying & set(used) else before).append(_code(program, line, functions))
         varying |= {target} if varying & set(used) else set()
-    good = _code(program, " and ".join([quick.when, *map(str, quick.guards)]), COMPILED, True)
+    good = _code(program, " and ".join([quick.when, *map(str, quick.guards)]), functions, True)
     loop = [
         "x = points[place]",
         *inside,
@@ -156,79 +109,58 @@ def _varying_calls(quick: Quick) -> set[str]:
 
 
 def _checks(program: Program) -> str:
-    words, rows = dict(zip(program.names, program.keywords, strict=True)), []
+    named, rows = dict(zip(program.names, program.keywords, strict=True)), []
     for condition in program.assumptions:
         test = f"lambda {program.law[2:]}: {_code(program, program.plain(condition), ARRAYS, True)}"
         rows.append(
-            f"    ({text(condition)!r}, {sorted(words[s] for s in symbols_in(condition))!r}, {test}),\n"
+            f"    ({text(condition)!r}, {sorted(named[s] for s in symbols_in(condition))!r}, {test}),\n"
         )
     return f"PARAMETERS = Parameters({tuple(program.keywords)!r}, [\n{''.join(rows)}])\n"
 
 
 def source(program: Program, header: Sequence[str], name: str, target: str) -> str:
-    law = isinstance(program, LawProgram)
-    roots = [f"{public}_at" for public in program.public] + [
-        "lowest",
-        "highest",
-        "guess",
-        "stirling_error",
-        "deviance",
-    ] * law
-    modules = [
-        "arrays",
-        "splitting",
-        "arguments",
-        *["tables", "panels", "calling"] * law,
-        *["loops"] * (law and target == "numba"),
-    ]
+    modules, roots = ["arrays", "splitting", "arguments"], [f"{public}_at" for public in program.public]
+    if isinstance(program, LawProgram):
+        modules += ["tables", "panels", "calling", *["loops"] * (target == "numba")]
+        roots += ["guess"]
     parts = [comment(header, "#") + "\n" + _gathered(modules), _checks(program)]
     for function in (spelt(function, program, ARRAYS) for function in program.needed(roots)):
         assert isinstance(function, ast.FunctionDef)
         parts.append("@remembered\n" * function.name.startswith("log_mass") + masked(function))
-    if not isinstance(program, LawProgram):
-        words = ", ".join(program.keywords)
-        call = f"_value({words})"
-        parts.append("def _value(*law):\n    return over_arrays(value_at, *checked(PARAMETERS, 0.0, law))\n")
-        return "\n\n".join([*parts, f"def {name}({'*, ' * bool(words)}{words}):\n    return {call}\n"])
+    ending = _of_a_law(program, target) if isinstance(program, LawProgram) else _of_a_value(program, name)
+    return "\n\n".join([*parts, *ending])
+
+
+def _of_a_value(program: Program, name: str) -> Iterator[str]:
+    listed = ", ".join(program.keywords)
+    yield "def _value(*law):\n    return over_arrays(value_at, *checked(PARAMETERS, 0.0, law))\n"
+    yield f"def {name}({'*, ' * bool(listed)}{listed}):\n    return _value({listed})\n"
+
+
+def _of_a_law(program: LawProgram, target: str) -> Iterator[str]:
     for helper in program.needed(["stirling_error", "deviance"]):
-        parts.append(
-            ast.unparse(spelt(helper, program, FLOATS)).replace(
-                f"def {helper.name}", f"def float_{helper.name}"
-            )
-            + "\n"
-        )
+        yield ast.unparse(spelt(helper, program, FLOATS)).replace("def ", "def float_", 1) + "\n"
     formulas = program.formulas
     kind = "continuous" if formulas.continuous else "integer" if formulas.integer else "other"
-    ends = ", ".join(
-        _code(program, program.plain(end), ARRAYS, True)
-        for end in dict.fromkeys(e for p in formulas.parts for e in (p.lo, p.hi))
-    )
-    parts.append(f"LAW = Law(PARAMETERS, {kind!r}, lambda {program.law[2:]}: [{ends}], guess)\n")
-    for public in program.public:
-        formulas_here = [quick for quick in program.quick[public] if quick.lines]
-        costly = not formulas_here or not _varying_calls(formulas_here[0]) <= CHEAP
-        looped = (
-            target == "numba"
-            and formulas.continuous
-            and not costly
-            and set(formulas_here[0].calls) <= set(COMPILED)
-        )
-        parts += [
-            _for_blocks(program, public),
-            *([_compiled(program, public, formulas_here[0])] if looped else []),
-            _public(program, public),
-        ]
-        loop = f"loop_{public}" if looped else None
-        members = f"{public}, quick_{public}, careful_{public}, block_{public}, {loop}, {costly}"
-        parts.append(f"_{public} = LAW.function({public!r}, {members})\n")
-    defaults, words = (
-        "".join(f", {w}=None" for w in program.keywords),
-        "".join(f", {w}" for w in program.keywords),
-    )
+    ends = dict.fromkeys(program.plain(end) for part in formulas.parts for end in (part.lo, part.hi))
+    listed = ", ".join(_code(program, end, ARRAYS, True) for end in ends)
+    yield f"LAW = Law(PARAMETERS, {kind!r}, lambda {program.law[2:]}: [{listed}], guess)\n"
+    for name in program.public:
+        first = next((quick for quick in program.quick[name] if quick.lines), None)
+        calls = _varying_calls(first) if first else ITERATIVE
+        cost = "CHEAP" if calls <= CHEAP else "ITERATIVE" if calls & {*ITERATIVE, "beta_tail"} else "COSTLY"
+        loop = "None"
+        if target == "numba" and first and set(first.calls) <= set(COMPILED):
+            loop = f"loop_{name}"
+            yield _compiled(program, name, first)
+        yield from (_for_blocks(program, name), _public(program, name))
+        members = f"{name}, quick_{name}, careful_{name}, block_{name}, {loop}, {cost}"
+        yield f"_{name} = LAW.function({name!r}, {members})\n"
     rng = "rng_" if "rng" in program.keywords else "rng"
-    head = f"def sample(_size, /, {rng}=None{', *' * bool(words)}{defaults}):"
-    parts.append(f"_sample = LAW.sample\n\n\n{head}\n    return _sample(_size, {rng}{words})\n")
-    return "\n\n".join(parts)
+    defaults = [f"{rng}=None", *["*"] * bool(program.keywords), *(f"{w}=None" for w in program.keywords)]
+    yield "_sample = LAW.sample\n"
+    call = f"_sample(_size, {', '.join([rng, *program.keywords])})"
+    yield f"def sample(_size, /, {', '.join(defaults)}):\n    return {call}\n"
 
 
 def _gathered(modules: Sequence[str]) -> str:

@@ -9,39 +9,14 @@ from pathlib import Path
 
 from symstat.codegen.program import Program
 
-ELEMENTARY = frozenset(
-    [
-        "abs",
-        "min",
-        "max",
-        "pow",
-        "floor",
-        "ceil",
-        "sqrt",
-        "exp",
-        "expm1",
-        "log",
-        "log1p",
-        "sin",
-        "cos",
-        "tan",
-        "asin",
-        "acos",
-        "atan",
-        "atan2",
-        "sinh",
-        "cosh",
-        "tanh",
-        "asinh",
-        "acosh",
-        "atanh",
-        "erf",
-        "erfc",
-        "gamma",
-        "exponent",
-        "ldexp",
-        "product_error",
-    ]
+
+def words(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+ELEMENTARY = words(
+    "abs min max pow floor ceil sqrt exp expm1 log log1p sin cos tan asin acos atan atan2 sinh cosh tanh"
+    " asinh acosh atanh erf erfc gamma exponent ldexp product_error"
 )
 
 
