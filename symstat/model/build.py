@@ -1,5 +1,6 @@
 """From the text of a model to its laws and assumptions."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from sympy import Basic, Expr
@@ -12,6 +13,7 @@ from symstat.core.network import Laws
 from symstat.core.nodes import RandomVariable
 from symstat.core.step import Step
 from symstat.model.assumptions import Assumptions
+from symstat.model.customs import customs
 from symstat.model.events import Space, event_space
 from symstat.model.laws import build_laws, requirements, variables_of, varies
 from symstat.model.statements import Statements, read_statements
@@ -40,16 +42,36 @@ class Model:
 @memo
 def build_model(given: str) -> Model:
     statements = read_statements(given)
-    assumptions, solving, space = _assumptions(statements), tuple[Step, ...](), None
+    stated = _assumptions(statements)
     try:
-        if statements.events:
-            space, assumptions = event_space(statements, assumptions)
-        elif statements.unknowns or statements.equations:
-            assumptions, solving = solve_unknowns(statements, assumptions)
-        laws, assumptions, steps = build_laws(statements, assumptions)
+        model = _built(statements, stated)
     except Declined as reason:
+        if customary := _by_custom(statements, stated):
+            return customary
         raise ModelError(f"this model could not be confirmed to be a distribution: {reason}") from None
+    pinned = len(model.assumptions.facts.values) > len(stated.facts.values) and not statements.unknowns
+    return (pinned and _by_custom(statements, stated)) or model
+
+
+def _built(statements: Statements, assumptions: Assumptions) -> Model:
+    solving, space = tuple[Step, ...](), None
+    if statements.events:
+        space, assumptions = event_space(statements, assumptions)
+    elif statements.unknowns or statements.equations:
+        assumptions, solving = solve_unknowns(statements, assumptions)
+    laws, assumptions, steps = build_laws(statements, assumptions)
     return Model(laws, statements.definitions, assumptions, (*solving, *steps), statements.reader, space)
+
+
+def _by_custom(statements: Statements, stated: Assumptions) -> Model | None:
+    """For a formula that cannot be judged at every real value of its parameters."""
+    assumptions = stated
+    with suppress(Declined, ModelError):
+        for condition in customs(statements):
+            if assumptions.facts.truth(condition) is None:
+                assumptions = assumptions.plus(condition)
+        return None if assumptions is stated else _built(statements, assumptions)
+    return None
 
 
 def _assumptions(statements: Statements) -> Assumptions:

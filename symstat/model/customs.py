@@ -1,0 +1,42 @@
+"""What a reader takes for granted of the parameters in a typed formula."""
+
+from collections.abc import Iterator
+
+import sympy as sp
+from sympy import Basic
+from sympy.core.relational import Relational
+
+from symstat.core.build import parameter, relation, symbols_in, whole
+from symstat.core.nodes import random_variables
+from symstat.model.laws import variables_of
+from symstat.model.statements import Statements
+
+GAMMA_LIKE = (sp.gamma, sp.beta, sp.factorial, sp.binomial)
+
+
+def customs(statements: Statements) -> Iterator[Basic]:
+    """Scales and shapes are positive, counts are whole, and no binomial coefficient of parameters is 0."""
+    reader = statements.spelt_out()
+    for draw in statements.draws:
+        if (form := draw.call.text.lower()) not in ("density", "kernel", "pmf", "cdf"):
+            continue
+        names = [x.name for x in (*draw.variables, *variables_of(draw, reader))]
+        own = dict(zip(names, [parameter(name.lower()) for name in names], strict=True))
+        typed = sp.Tuple(*map(reader.binding(own).anything, draw.call.children))
+        counts = [symbol for part in typed.atoms(Relational) for symbol in symbols_in(part)] * (form == "pmf")
+        found = [*map(whole, counts), *(relation(sp.Gt, symbol, 0) for symbol in _positive(typed))]
+        found += [relation(sp.Ge, *part.args) for part in typed.atoms(sp.binomial)]
+        found += [relation(sp.Ge, part.args[0], 0) for part in typed.atoms(sp.binomial)]
+        yield from (c for c in sorted(found, key=str) if not (c.has(*own.values()) or random_variables(c)))
+
+
+def _positive(formula: Basic) -> Iterator[Basic]:
+    for part in formula.atoms(*GAMMA_LIKE):
+        yield from (symbol for arg in part.args for symbol in _factors(arg))
+    for power in formula.atoms(sp.Pow):
+        if not (power.exp.is_Integer and power.exp > 0):
+            yield from _factors(power.base)
+
+
+def _factors(product: Basic) -> list[Basic]:
+    return [base for base, _ in map(sp.Expr.as_base_exp, sp.Mul.make_args(product)) if base.is_Symbol]
