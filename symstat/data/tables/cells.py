@@ -49,6 +49,9 @@ class Cells(Protocol):
     def is_numeric(self) -> bool: ...
 
     @property
+    def holds_codes(self) -> bool: ...
+
+    @property
     def numbers(self) -> Floats: ...
 
     @property
@@ -57,6 +60,8 @@ class Cells(Protocol):
 
 class Numbers:
     """An array of floats, integers or truth values."""
+
+    holds_codes = False
 
     def __init__(self, array: NDArray[Any]) -> None:
         self.array = array

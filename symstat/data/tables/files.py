@@ -60,7 +60,7 @@ def _table(frame: pl.DataFrame, layout: Layout, source: str, semicolons: bool = 
     for name, cells in _named(frame, layout.header, places, source):
         neighbours.append(Text(cells, neighbours, semicolons))
         columns.append((name, neighbours[-1]))
-    return Table(columns, source, places)
+    return Table(columns, source, places, is_named=bool(layout.header))
 
 
 def _is_blank(cells: pl.Series) -> pl.Series:

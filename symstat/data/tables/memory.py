@@ -13,13 +13,17 @@ from symstat.data.tables.table import Table, numbered
 
 
 def from_memory(data: Any) -> Table:
-    columns = [(str(name).strip(), _cells(name, values)) for name, values in _named_columns(data)]
+    found = _columns(data)
+    names = [
+        numbered(i, len(found)) if name is None else str(name).strip() for i, (name, _) in enumerate(found)
+    ]
+    columns = [(name, _cells(name, values)) for name, (_, values) in zip(names, found, strict=True)]
     if len({len(cells) for _, cells in columns}) > 1:
         lengths = ", ".join(f"{name!r} has {len(cells)}" for name, cells in columns)
         raise DataError(f"the columns differ in length: {lengths}")
     if not columns or not len(columns[0][1]):
         raise DataError("there are no data")
-    return Table(columns)
+    return Table(columns, is_named=found[0][0] is not None)
 
 
 def _is_sequence(value: Any) -> bool:
@@ -27,7 +31,8 @@ def _is_sequence(value: Any) -> bool:
     return isinstance(value, Iterable) and not scalar
 
 
-def _named_columns(data: Any) -> Iterable[tuple[Any, Any]]:
+def _columns(data: Any) -> list[tuple[Any, Any]]:
+    """Each one's name, or None, and its values."""
     if hasattr(data, "collect") and hasattr(data, "collect_schema"):  # a lazy frame
         data = data.collect()
     if isinstance(data, Mapping):
@@ -41,8 +46,8 @@ def _named_columns(data: Any) -> Iterable[tuple[Any, Any]]:
         )
     if hasattr(data, "shape"):
         if len(data.shape) == 1:
-            return [(getattr(data, "name", None) or "x", data)]
-        return [(numbered(i, data.shape[1]), data[:, i]) for i in range(data.shape[1])]
+            return [(getattr(data, "name", None) or None, data)]
+        return [(None, data[:, i]) for i in range(data.shape[1])]
     rows = data if isinstance(data, list) else list(data)
     if rows and isinstance(rows[0], Mapping) and all(isinstance(row, Mapping) for row in rows):
         names = list({name: None for row in rows for name in row})
@@ -50,8 +55,8 @@ def _named_columns(data: Any) -> Iterable[tuple[Any, Any]]:
     if rows and all(map(_is_sequence, rows)):
         if len({*map(len, rows)}) > 1:
             raise DataError("the rows differ in length")
-        return [(numbered(i, len(rows[0])), values) for i, values in enumerate(zip(*rows, strict=True))]
-    return [("x", rows)]
+        return [(None, values) for values in zip(*rows, strict=True)]
+    return [(None, rows)]
 
 
 def _cells(name: Any, values: Any) -> Cells:

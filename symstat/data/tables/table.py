@@ -1,8 +1,10 @@
 """Named columns of one length, which know where each row came from."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,6 +30,15 @@ def _key(name: str) -> str:
     return "".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
 
 
+def matching(name: str, names: Sequence[str]) -> str | None:
+    """Case, spaces and underscores count only if they tell the names apart."""
+    name = str(name)
+    found = [own for own in names if own == name] or [own for own in names if _key(own) == _key(name)]
+    if len(found) > 1:
+        raise DataError(f"{name!r} could be any of the columns {listed(found)}; rename them")
+    return found[0] if found else None
+
+
 def listed(names: Sequence[str]) -> str:
     return ", ".join(map(repr, names[:MOST_LISTED])) + ", ..." * (len(names) > MOST_LISTED)
 
@@ -40,24 +51,22 @@ class Table:
         columns: Sequence[tuple[str, Cells]],
         source: str = "",
         places: Indices | None = None,
-        kept: Indices | None = None,
+        is_named: bool = True,
     ) -> None:
-        """`places` numbers the cells as a spreadsheet would; `kept` chooses some of them."""
+        """`places` numbers the cells as a spreadsheet would. Unless `is_named`, the names are made up."""
         self.names = [name for name, _ in columns]
-        self.source, self._columns, self._places, self._kept = source, columns, places, kept
+        self.source, self.is_named, self._places = source, is_named, places
+        uses = Counter(self.names)
+        self._unique = {name: cells for name, cells in columns if uses[name] == 1}
+        self._length = len(columns[0][1])
+        self._kept: Indices | None = None
 
     def __len__(self) -> int:
-        return len(self._columns[0][1] if self._kept is None else self._kept)
+        return self._length if self._kept is None else len(self._kept)
 
     def find(self, name: str) -> str | None:
-        """The column's own name. Case, spaces and underscores count only if they tell columns apart."""
-        name = str(name)
-        found = [own for own in self.names if own == name] or [
-            own for own in self.names if _key(own) == _key(name)
-        ]
-        if len(found) > 1:
-            raise DataError(f"{name!r} could be any of the columns {listed(found)}; rename them")
-        return found[0] if found else None
+        """The column's own name."""
+        return name if name in self._unique else matching(name, self.names)
 
     def require(self, name: str) -> str:
         if (found := self.find(name)) is None:
@@ -67,6 +76,10 @@ class Table:
     def is_numeric(self, name: str) -> bool:
         """True and False are not, though `numbers` reads them as 1 and 0."""
         return self._cells(name).is_numeric
+
+    def holds_codes(self, name: str) -> bool:
+        """Strings of digits that were made in Python, where numbers would have been as easy to give."""
+        return self._cells(name).holds_codes
 
     def numbers(self, name: str) -> Floats:
         """NaN where missing. The array may be the caller's own, so it is not to be changed."""
@@ -96,10 +109,12 @@ class Table:
         missing = np.zeros(len(self), dtype=bool)
         for name in names:
             missing |= np.isnan(self.numbers(name)) if self.is_numeric(name) else self.levels(name).codes < 0
-        if not missing.any():
-            return self, 0
-        kept = np.flatnonzero(~missing) if self._kept is None else self._kept[~missing]
-        return Table(self._columns, self.source, self._places, kept), len(self) - len(kept)
+        return self.only(~missing) if missing.any() else self, int(missing.sum())
+
+    def only(self, chosen: NDArray[np.bool_]) -> "Table":
+        table = copy(self)
+        table._kept = np.flatnonzero(chosen) if self._kept is None else self._kept[chosen]
+        return table
 
     def column(self, name: str | None = None) -> Column:
         name = self._only_numeric() if name is None else self.require(name)
@@ -121,7 +136,7 @@ class Table:
         return found[0]
 
     def _cells(self, name: str) -> Cells:
-        return self._columns[self.names.index(self.require(name))][1]
+        return self._unique[self.require(name)]
 
     def _place(self, index: int) -> str:
         row = index + 1 if self._places is None else self._places[index]

@@ -37,7 +37,7 @@ def _first(mask: pl.Series) -> int:
 
 
 class Text:
-    """`1,234` is read by the marks in the rest of its column, or else in its `neighbours`.
+    """`1,234` is read by the marks in the rest of its column, or else in its `neighbours`: a file's columns.
 
     Where the fields were set apart by semicolons, `1.234` is in as much doubt.
     """
@@ -60,6 +60,10 @@ class Text:
         numbers = cells.str.contains(NUMBER_LIKE) & ~cells.str.contains(DATE_LIKE)
         return 2 * numbers.sum() >= len(cells) > 0
 
+    @property
+    def holds_codes(self) -> bool:
+        return not self.neighbours and self.is_numeric and self._tidy.str.contains("^[0-9]+$").all()
+
     @cached_property
     def numbers(self) -> Floats:
         values = self._plain
@@ -69,7 +73,7 @@ class Text:
 
     @cached_property
     def levels(self) -> Levels:
-        if self.is_numeric:
+        if self.is_numeric and not self.holds_codes:
             with contextlib.suppress(BadCell):  # "1", "2" and "3+" are good categories
                 return levels_of(self.numbers)
         words = [unicodedata.normalize("NFC", cell.strip()) for cell in self._distinct]
