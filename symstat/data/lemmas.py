@@ -1,18 +1,25 @@
 """Formulas that the engine derives once, for methods that rest on several of them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sympy import Basic, lambdify
 
 from symstat.core.codec import encode
 from symstat.core.step import Message
 from symstat.derivation import DEFAULT_TIMEOUT, Derivation
-from symstat.numeric.floats import floats
 from symstat.render.outline import Block, Heading, Prose
+
+
+def elementary(formula: Basic) -> Callable[..., Any]:
+    """A NumPy function by keyword. Unlike `Derivation.compile`, it does not wait for SciPy to load."""
+    symbols = sorted(formula.free_symbols, key=str)
+    function = lambdify(symbols, formula, [{"sqrt": np.sqrt, "log": np.log, "pi": np.pi}])
+    return lambda **values: function(*(np.asarray(values[symbol.name], float) for symbol in symbols))
 
 
 @dataclass
@@ -26,10 +33,14 @@ class Lemma:
     def derivation(self) -> Derivation:
         return Derivation.of(self.question, self.given, DEFAULT_TIMEOUT)
 
+    @cached_property
+    def _function(self) -> Callable[..., Any]:
+        return elementary(self.derivation.result)
+
     def __call__(self, **values: ArrayLike) -> Any:
         """Data may lie on the edge of the assumptions. The formula is then its limit, or else NaN."""
         with np.errstate(all="ignore"):
-            return floats(self.derivation.result, {k: np.asarray(v, float) for k, v in values.items()})
+            return self._function(**values)
 
     def outline(self) -> list[Block]:
         opening: list[Block] = [Heading(2, Message(self.name)), Prose([Message(f"{self.name}, why")])]

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from symstat.core.errors import DataError
+from symstat.data.bayes.categorical import Categorical, spelling
 from symstat.data.bayes.classifier import NaiveBayes
-from symstat.data.bayes.features import Categorical, Classes, Normal, spelling
+from symstat.data.bayes.normal import estimated
 from symstat.data.tables import Table, read_table
 from symstat.data.tables.cells import Floats
 from symstat.data.tables.table import listed
@@ -40,19 +41,15 @@ def naive_bayes(
         table, dropped = table.only(levels.codes >= 0), int((levels.codes < 0).sum())
         levels = table.levels(target)
     _check_classes(levels.labels, target, len(table))
-    classes = Classes([*map(str, levels.labels)], levels.codes)
-    features = [
-        Normal(table, name, classes)
-        if name not in counted and table.is_numeric(name) and not table.holds_codes(name)
-        else Categorical(table, name, classes, float(smoothing))
-        for name in table.names
-        if name != target and name not in ignored
-    ]
+    names = [name for name in table.names if name != target and name not in ignored]
+    numeric = [n for n in names if n not in counted and table.is_numeric(n) and not table.holds_codes(n)]
+    normal = {feature.name: feature for feature in estimated(table, numeric, levels)}
+    features = [normal.get(name) or Categorical(table, name, levels, float(smoothing)) for name in names]
     if not features:
         raise DataError(f"there is no column to predict {target!r} from")
     given = None if prior is None else _prior(prior, levels.labels)
     return NaiveBayes(
-        target, levels.labels, classes.counts, features, float(smoothing), given, dropped, ignored
+        target, levels.labels, np.bincount(levels.codes), features, float(smoothing), given, dropped, ignored
     )
 
 

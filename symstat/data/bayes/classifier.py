@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from symstat.core.errors import DataError
 from symstat.core.step import Message
 from symstat.data.bayes import formulas
-from symstat.data.bayes.features import Feature, smoothed
+from symstat.data.bayes.categorical import Categorical, smoothed
+from symstat.data.bayes.normal import Normal, NormalProduct
 from symstat.data.bayes.predictions import Explanation, Predictions
 from symstat.data.lemmas import joined
 from symstat.data.result import Result
@@ -33,7 +34,7 @@ class NaiveBayes(Result):
         target: str,
         classes: list[Any],
         counts: Indices,
-        features: Sequence[Feature],
+        features: Sequence[Categorical | Normal],
         smoothing: float,
         prior: Floats | None,
         dropped: int,
@@ -83,6 +84,11 @@ class NaiveBayes(Result):
                     f"the rows to classify have no column {listed(absent)}, only {listed(table.names)}"
                 )
         return found
+
+    @cached_property
+    def normal_product(self) -> NormalProduct | None:
+        normal = [feature for feature in self.features.values() if isinstance(feature, Normal)]
+        return NormalProduct(normal) if normal else None
 
     @cached_property
     def derivation(self) -> Derivation:

@@ -1,10 +1,12 @@
 """What naive Bayes takes from the engine."""
 
+from collections.abc import Callable
 from functools import cache
 
-from symstat.data.lemmas import Lemma
-from symstat.derivation import DEFAULT_TIMEOUT
-from symstat.distributions import Distribution, Functions
+from sympy import Symbol, collect, expand
+
+from symstat.data.lemmas import Lemma, elementary
+from symstat.data.tables.cells import Floats
 
 NORMAL = "X ~ Normal(mean=mu, var=v)"
 
@@ -13,7 +15,7 @@ SMOOTHED = Lemma(
     "E[T | N = c]",
     "T ~ Beta(lambda, (S - 1)*lambda); N ~ Binomial(m, T); S > 1; lambda > 0",
 )
-LOG_DENSITY = Lemma("factor of a numeric feature", "log(pdf(X, x))", NORMAL)
+LOG_DENSITY = Lemma("factor of a numeric feature", "log(pdf(X, mu + d))", NORMAL)
 POSTERIOR = Lemma(
     "posterior of a class",
     "P(C | A and B)",
@@ -23,5 +25,14 @@ LEMMAS = (SMOOTHED, LOG_DENSITY, POSTERIOR)
 
 
 @cache
-def normal() -> Functions:
-    return Distribution(NORMAL, None, DEFAULT_TIMEOUT).compile()
+def _coefficients() -> list[Callable[..., Floats]]:
+    """The log density is a polynomial in d, with the powers 0 and 2 alone."""
+    terms = collect(expand(LOG_DENSITY.derivation.result), d := Symbol("d"), evaluate=False)
+    constant, weight = (terms.pop(d**power) for power in (0, 2))
+    assert not terms
+    return [elementary(constant), elementary(weight)]
+
+
+def log_density_terms(variances: Floats) -> list[Floats]:
+    """The constant, and the coefficient of the squared deviation."""
+    return [term(v=variances) for term in _coefficients()]

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from symstat.core.errors import DataError
 from symstat.core.files import whole_file
 from symstat.core.step import Message
-from symstat.data.bayes.features import fraction, spelling
+from symstat.data.bayes.categorical import Categorical, fraction, places
+from symstat.data.bayes.normal import BLOCK
 from symstat.data.result import Result
 from symstat.data.tables import Table
 from symstat.data.tables.cells import Floats
@@ -24,8 +25,6 @@ if TYPE_CHECKING:
 
     from symstat.data.bayes.classifier import NaiveBayes
 
-BLOCK = 2**15
-"""Rows times classes: as many as stay in the processor's cache."""
 MOST_LISTED, MOST_WORKED = 200, 3
 
 
@@ -34,7 +33,7 @@ class Predictions(Result):
         self.model, self.table = model, table
         self.values = {n: f.read(table, columns[n]) for n, f in model.features.items() if n in columns}
         self.probabilities: Floats = np.empty((len(model.classes), len(table))).T
-        step = BLOCK // len(model.classes)
+        step = 1 + BLOCK // max(len(model.classes), len(model.features))
         for start in range(0, len(table), step):
             scores = self.log_products(rows := slice(start, min(start + step, len(table))))
             best = scores.max(axis=0)
@@ -52,7 +51,13 @@ class Predictions(Result):
         with np.errstate(divide="ignore", over="ignore"):
             scores = np.log(self.model.prior)[:, None].repeat(rows.stop - rows.start, axis=1)
             for name, values in self.values.items():
-                scores += self.model.features[name].log_factors(values[rows])
+                if isinstance(feature := self.model.features[name], Categorical):
+                    scores += feature.log_factors(values[rows])
+            if product := self.model.normal_product:
+                absent = np.full(rows.stop - rows.start, np.nan)
+                scores += product(
+                    np.array([self.values[n][rows] if n in self.values else absent for n in product.names])
+                )
         return scores
 
     @cached_property
@@ -85,8 +90,8 @@ class Predictions(Result):
         """If the rows have their true classes: how many predictions are right, and of how many."""
         if not self.table.is_named or (target := self.table.find(self.model.target)) is None:
             return None
-        truth, places = self.table.levels(target), {spelling(c): k for k, c in enumerate(self.model.classes)}
-        true = np.array([*(places.get(spelling(label), -1) for label in truth.labels), -1])[truth.codes]
+        truth = self.table.levels(target)
+        true = places(truth, self.model.classes)
         return (int((true == self._chosen).sum()), int((truth.codes >= 0).sum())) if truth.labels else None
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -192,9 +197,9 @@ class Explanation(Result):
         }
 
     def draw(self, figure: "Figure") -> None:
-        axes, places = figure.add_subplot(), range(len(self.probabilities))
-        axes.barh(places, self.probabilities, color=[f"C{k}" for k in places])
-        axes.set_yticks(places, [*map(str, self.model.classes)], parse_math=False)
+        axes, bars = figure.add_subplot(), range(len(self.probabilities))
+        axes.barh(bars, self.probabilities, color=[f"C{k}" for k in bars])
+        axes.set_yticks(bars, [*map(str, self.model.classes)], parse_math=False)
         axes.set_xlabel(f"posterior probability of {self.model.target}", parse_math=False)
         axes.invert_yaxis()
 

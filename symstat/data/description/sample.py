@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 QUANTILE_METHODS = ("linear", "inverted_cdf", "averaged_inverted_cdf")
 FENCE = 1.5
 MOST_BINS = 100
+BLOCK = 2**13
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Box:
     outliers: Floats
 
 
-def centred(values: Floats) -> tuple[float, Floats, float]:
+def _centred(values: Floats) -> tuple[float, Floats, float]:
     """The mean, the deviations from it, and their unit: a power of 2 in which no moment overflows."""
     unit = math.ldexp(0.5, math.frexp(max(values.max(), -values.min()))[1])
     deviations = values / unit
@@ -58,14 +59,15 @@ class Description(Result):
         self.name, self.dropped, self.level = column.name, column.dropped, float(level)
         self._sorted = np.sort(column.values)
         self.n, self.min, self.max = len(self._sorted), float(self._sorted[0]), float(self._sorted[-1])
-        self.mean, deviations, self._unit = centred(self._sorted)
-        squares = deviations * deviations
-        cubes = np.multiply(deviations, squares, out=deviations)
-        self._scaled = {"B_2": float(squares.mean()), "B_3": float(cubes.mean())}
-        self._scaled["B_4"] = float(np.square(squares, out=squares).mean())
+        self.mean, deviations, self.unit = _centred(self._sorted)
+        sums = np.zeros(3)
+        for start in range(0, self.n, BLOCK):
+            squares = np.square(part := deviations[start : start + BLOCK])
+            sums += squares.sum(), squares @ part, squares @ squares
+        self._scaled = dict(zip(("B_2", "B_3", "B_4"), (sums / self.n).tolist(), strict=True))
         self._scaled_var = self._scaled["B_2"] * self.n / (self.n - 1) if self.n > 1 else math.nan
-        self.var = self._scaled_var * self._unit * self._unit
-        self.sd = math.sqrt(self._scaled_var) * self._unit
+        self.var = self._scaled_var * self.unit * self.unit
+        self.sd = math.sqrt(self._scaled_var) * self.unit
 
     def __getitem__(self, name: str) -> "Description":
         """So that a table of one column answers as other tables do."""
@@ -76,7 +78,7 @@ class Description(Result):
     @property
     def se(self) -> float:
         """The standard error of the mean."""
-        return float(formulas.STANDARD_ERROR(v=self._scaled_var, n=self.n)) * self._unit
+        return float(formulas.STANDARD_ERROR(v=self._scaled_var, n=self.n)) * self.unit
 
     @property
     def skewness(self) -> float:
@@ -102,7 +104,7 @@ class Description(Result):
 
     def central(self, k: int) -> float:
         """B_k, the mean of the k-th powers of the deviations."""
-        return _mean_power(centred(self._sorted)[1], k, self._unit)
+        return _mean_power(_centred(self._sorted)[1], k, self.unit)
 
     def quantile(self, u: ArrayLike, method: str = "linear") -> Any:
         """The methods are NumPy's. "inverted_cdf" gives the least value at which the ECDF reaches u."""
@@ -178,6 +180,8 @@ class Description(Result):
         return {
             "name": self.name,
             **{name: finite(value) for name, value in self.statistics().items()},
+            "moments": {k: finite(self.moment(k)) for k in range(1, 5)},
+            "central_moments": {k: finite(self.central(k)) for k in range(2, 5)},
             "whiskers": [box.low, box.high],
             "outliers": len(box.outliers),
             "band": {"level": self.level, "half_width": self.half_width},

@@ -9,7 +9,7 @@ import numpy as np
 from symstat.core.errors import DataError
 from symstat.core.step import Message
 from symstat.data.description import formulas, plots
-from symstat.data.description.sample import Description, centred, finite, shown, summary, worked
+from symstat.data.description.sample import BLOCK, Description, finite, shown, summary, worked
 from symstat.data.lemmas import joined
 from symstat.data.result import Result
 from symstat.data.tables import Table
@@ -39,7 +39,8 @@ class TableDescription(Result):
         self.others = [name for name in table.names if name not in self.columns]
         complete, self.dropped = table.complete(self.names)
         self.n = len(complete)
-        self._scaled, units = _covariance(complete, self.names)
+        units = np.array([sample.unit for sample in self.columns.values()])
+        self._scaled = _covariance([*map(complete.numbers, self.names)], units)
         with np.errstate(over="ignore"):
             self.covariance: Floats = self._scaled * units * units[:, None]
 
@@ -103,11 +104,17 @@ class TableDescription(Result):
         plots.draw_table(figure, [*self.columns.values()], self.correlation)
 
 
-def _covariance(table: Table, names: list[str]) -> tuple[Floats, Floats]:
-    """In each column's own unit, and those units."""
-    deviations, units = np.empty((len(names), len(table))), np.ones(len(names))
-    if len(table) < 2:
-        return np.full((len(names), len(names)), np.nan), units
-    for i, name in enumerate(names):
-        _, deviations[i], units[i] = centred(table.numbers(name))
-    return deviations @ deviations.T / (len(table) - 1), units
+def _covariance(columns: list[Floats], units: Floats) -> Floats:
+    """With each column in its own unit."""
+    n, sums, products = len(columns[0]), np.zeros(len(columns)), np.zeros((len(columns), len(columns)))
+    if n < 2:
+        return products * np.nan
+    # A typical value is near enough to the mean for few digits to cancel, and leaves a constant exactly 0.
+    origins = (
+        np.array([np.sort(some := values[:: 1 + n // 1000])[len(some) // 2] for values in columns]) / units
+    )
+    for start in range(0, n, BLOCK):
+        deviations = np.array([values[start : start + BLOCK] for values in columns]).T / units - origins
+        sums += deviations.sum(axis=0)
+        products += deviations.T @ deviations
+    return (products - np.outer(sums, sums) / n) / (n - 1)

@@ -1,6 +1,8 @@
 """The cells of one column, and the spellings that they may have."""
 
 import re
+import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol
@@ -85,12 +87,26 @@ def finite_or_missing(values: Floats) -> Floats:
     return values
 
 
+def has_digit(cell: str) -> bool:
+    return any(map(str.isdigit, cell))
+
+
+def levels_of_words(distinct: Iterable[str | None], codes: NDArray[Any]) -> Levels:
+    """Spaces around a word, and the way that its accents are stored, make no difference."""
+    words = [unicodedata.normalize("NFC", (cell or "").strip()) for cell in distinct]
+    labels = sorted(set(words) - MISSING)
+    place = {label: code for code, label in enumerate(labels)}
+    return Levels(labels, np.array([place.get(word, -1) for word in words], dtype=np.intp).take(codes))
+
+
 def levels_of(values: NDArray[Any]) -> Levels:
     """Whole numbers are labelled by integers."""
-    if values.dtype.kind == "i" and len(values) and int(values.max()) - int(values.min()) < len(values):
-        offsets = values.astype(np.intp) - values.min()  # counting is quicker than sorting
-        present = np.bincount(offsets) > 0
-        return Levels((np.flatnonzero(present) + values.min()).tolist(), (present.cumsum() - 1)[offsets])
+    if values.dtype.kind == "i" and int(values.max()) - (least := int(values.min())) < len(values):
+        offsets = np.subtract(values, least, dtype=np.intp)
+        present = np.bincount(offsets).nonzero()[0]  # counting is quicker than sorting
+        gaps = len(present) <= present[-1]
+        codes = present.searchsorted(np.arange(present[-1] + 1)).take(offsets) if gaps else offsets
+        return Levels((present + least).tolist(), codes)
     known = values == values
     distinct = np.unique(values[known])
     labels = [int(x) if isinstance(x, float) and x.is_integer() else x for x in distinct.tolist()]

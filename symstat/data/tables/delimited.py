@@ -5,7 +5,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, count, islice
 
 import polars as pl
 
@@ -21,36 +21,42 @@ SPLIT_NUMBER = re.compile(r"[-+−]?[\d.\s]+(,\d[\d.eE+-]*)+")
 
 
 class Delimited:
-    def __init__(self, text: str, source: str) -> None:
-        if "\r" in text:
-            text = text.replace("\r\n", "\n").replace("\r", "\n")
-        if fenced := re.match(r"```\w*\n", text):
-            text = "\n" + text[fenced.end() :].rstrip().removesuffix("```")
-        declared = re.match(r'"?sep=([,;|:\t ])"?\n', text)
-        self.text, self.source = text[declared.end() - 1 :] if declared else text, source
-        self.separator = declared[1] if declared else self._separator()
+    def __init__(self, utf8: bytes, source: str) -> None:
+        """The text stays in bytes, since each copy of a large file takes as long as parsing it."""
+        if b"\r" in utf8:
+            utf8 = utf8.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if fenced := re.match(rb"```\w*\n", utf8):
+            utf8 = b"\n" + utf8[fenced.end() :].rstrip().removesuffix(b"```")
+        declared = re.match(rb'"?sep=([,;|:\t ])"?\n', utf8)
+        self.utf8, self.source = utf8[declared.end() - 1 :] if declared else utf8, source
+        self.separator = declared[1].decode() if declared else self._separator()
         self.head = [*islice(self._records(self._lines(), self.separator), FIRST_ROWS)]
 
     def body(self, start: int) -> pl.DataFrame:
         """A row for each record from `start` on, empty ones included."""
-        lines = self._lines()
-        list(islice(self._records(lines, self.separator), start))
-        line = next(lines, "")
-        body = self.text[self._reached - len(line) :]
+        lines, passed = self._lines(), count()
+        list(
+            islice(
+                self._records((line for line, _ in zip(lines, passed, strict=False)), self.separator), start
+            )
+        )
         with contextlib.suppress(pl.exceptions.PolarsError):
-            frame = pl.read_csv(body.encode(), has_header=False, separator=self.separator, infer_schema=False)
-            odd_quotes = '"' in body and any(cells.str.contains('"', literal=True).any() for cells in frame)
+            frame = pl.read_csv(
+                self.utf8,
+                has_header=False,
+                skip_lines=next(passed),
+                separator=self.separator,
+                infer_schema=False,
+            )
+            odd_quotes = b'"' in self.utf8 and any(c.str.contains('"', literal=True).any() for c in frame)
             odd_spaces = self.separator == " " and any(cells.has_nulls() for cells in frame)
             if not odd_quotes and not odd_spaces:
                 return frame
         # The rows are ragged, or do not keep to the standard: a slower reader is more forgiving.
-        return frame_of([*self._records(io.StringIO(body), self.separator, start)])
+        return frame_of([*self._records(lines, self.separator, start)])
 
     def _lines(self) -> Iterator[str]:
-        self._reached = 0
-        for line in re.finditer(r"[^\n]*\n|[^\n]+", self.text):
-            self._reached = line.end()
-            yield line[0]
+        return (line.decode(errors="replace") for line in io.BytesIO(self.utf8))
 
     def _records(self, lines: Iterable[str], separator: str, row: int = 0) -> Iterator[Row]:
         if separator == " ":

@@ -35,17 +35,17 @@ def from_file(path: str) -> Table:
         rows = sheet_rows(content, source, sheet)
         layout = find_layout(rows[:FIRST_ROWS], source)
         return _table(frame_of(rows[layout.start :]), layout, source)
-    text = Delimited(_decoded(content, source), source)
+    text = Delimited(_in_utf8(content, source), source)
     del content
     layout = find_layout(text.head, source)
     return _table(text.body(layout.start), layout, source, semicolons=text.separator == ";")
 
 
-def _decoded(content: bytes, source: str) -> str:
+def _in_utf8(content: bytes, source: str) -> bytes:
     encoding = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)["encoding"]
     if encoding is None:
         raise DataError(f"{source} is not text or a spreadsheet: it has NUL or other binary characters")
-    return content.decode(encoding, errors="replace")
+    return content if encoding in ("ascii", "utf-8") else content.decode(encoding, "replace").encode()
 
 
 def _table(frame: pl.DataFrame, layout: Layout, source: str, semicolons: bool = False) -> Table:
@@ -68,11 +68,15 @@ def _is_blank(cells: pl.Series) -> pl.Series:
 
 
 def _without_empty_rows(frame: pl.DataFrame, start: int) -> tuple[pl.DataFrame, Indices]:
-    empty = np.arange(frame.height)
-    for i, cells in enumerate(frame):
-        empty = empty[_is_blank(cells.gather(empty) if i else cells).to_numpy()]
-    kept = np.delete(np.arange(frame.height), empty)
-    return frame[kept] if len(empty) else frame, kept + start + 1
+    # Only the cells that sort before every visible character need a closer look.
+    empty = (frame[:, 0].fill_null("") < "!").arg_true() if frame.width else pl.Series(dtype=pl.UInt32)
+    for cells in frame:
+        empty = empty.filter(_is_blank(cells.gather(empty)))
+    places = np.arange(start + 1, start + 1 + frame.height)
+    if empty.is_empty():
+        return frame, places
+    kept = pl.repeat(True, frame.height, eager=True).scatter(empty, False)
+    return frame.filter(kept), places[kept.to_numpy()]
 
 
 def _refuse_totals(frame: pl.DataFrame, places: Indices, source: str) -> None:

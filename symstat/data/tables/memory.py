@@ -1,14 +1,16 @@
 """Tables from Python's objects."""
 
+import contextlib
 from collections.abc import Iterable, Mapping, Set
 from decimal import Decimal
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from symstat.core.errors import DataError
-from symstat.data.tables.cells import Cells, Numbers
+from symstat.data.tables.cells import Cells, Floats, Levels, Numbers, has_digit, levels_of_words
 from symstat.data.tables.table import Table, numbered
 
 
@@ -59,7 +61,39 @@ def _columns(data: Any) -> list[tuple[Any, Any]]:
     return [(None, rows)]
 
 
+class Words:
+    """Strings with no digit in them. A dict counts these as quickly as polars, and needs no loading."""
+
+    is_numeric = holds_codes = False
+
+    def __init__(self, values: list[Any], distinct: list[Any]) -> None:
+        self.values, self.distinct = values, distinct
+
+    @classmethod
+    def of(cls, values: list[Any]) -> "Words | None":
+        with contextlib.suppress(TypeError):  # a value that cannot be hashed
+            distinct = list(set(values))
+            if all(cell is None or (isinstance(cell, str) and not has_digit(cell)) for cell in distinct):
+                return cls(values, distinct)
+        return None
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def numbers(self) -> Floats:
+        return _text(self.values).numbers
+
+    @cached_property
+    def levels(self) -> Levels:
+        place = {cell: code for code, cell in enumerate(self.distinct)}
+        codes = np.fromiter(map(place.__getitem__, self.values), np.intp, len(self))
+        return levels_of_words(self.distinct, codes)
+
+
 def _cells(name: Any, values: Any) -> Cells:
+    if type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind in "biuf":
+        return Numbers(values)
     if not _is_sequence(values) or len(getattr(values, "shape", "1")) != 1:
         raise DataError(f"column {name!r} must be a sequence with one value for each row")
     if np.ma.isMaskedArray(values):
@@ -71,7 +105,10 @@ def _cells(name: Any, values: Any) -> Cells:
         if array.dtype.kind in "biuf":
             return Numbers(array)
         values = (array.astype(str) if array.dtype.kind in "mMS" else array).tolist()
-    values = list(values.values() if isinstance(values, Mapping) else values)
+    elif not isinstance(values, list):
+        values = list(values.values() if isinstance(values, Mapping) else values)
+    if values and isinstance(values[0], str) and (words := Words.of(values)):
+        return words
     kinds = set(map(type, values))
     if kinds <= {str, type(None)}:
         return _text(values)

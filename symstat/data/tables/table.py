@@ -2,10 +2,10 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -83,13 +83,12 @@ class Table:
 
     def numbers(self, name: str) -> Floats:
         """NaN where missing. The array may be the caller's own, so it is not to be changed."""
-        with self._reading(name) as cells:
-            return cells.numbers if self._kept is None else cells.numbers[self._kept]
+        values = self._read(name, "numbers")
+        return values if self._kept is None else values[self._kept]
 
     def levels(self, name: str) -> Levels:
         """Labels are numbers if the column is numeric."""
-        with self._reading(name) as cells:
-            levels = cells.levels
+        levels = self._read(name, "levels")
         if self._kept is None:
             return levels
         remaining = levels_of(np.append(levels.codes[self._kept], -1))
@@ -136,16 +135,15 @@ class Table:
         return found[0]
 
     def _cells(self, name: str) -> Cells:
-        return self._unique[self.require(name)]
+        return self._unique[name if name in self._unique else self.require(name)]
 
     def _place(self, index: int) -> str:
         row = index + 1 if self._places is None else self._places[index]
         return f"row {row} of {self.source}" if self.source else f"row {row}"
 
-    @contextmanager
-    def _reading(self, name: str) -> Iterator[Cells]:
+    def _read(self, name: str, form: Literal["numbers", "levels"]) -> Any:
         try:
-            yield self._cells(name)
+            return getattr(self._cells(name), form)
         except BadCell as bad:
             raise DataError(f"{self._place(bad.index)}, column {name!r}: {bad.problem}") from None
 

@@ -1,23 +1,22 @@
 """Cells of text, read as numbers or as words."""
 
 import contextlib
-import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
 
-import numpy as np
 import polars as pl
 
 from symstat.data.tables.cells import (
     DATE_LIKE,
-    MISSING,
     MISSING_NUMBER,
     NUMBER_LIKE,
     BadCell,
     Floats,
     Levels,
     finite_or_missing,
+    has_digit,
     levels_of,
+    levels_of_words,
 )
 
 LOOK_ALIKES = dict(zip("０１２３４５６７８９．＋－−\xa0\u202f\u2009’", "0123456789.+--   '", strict=True))
@@ -51,10 +50,9 @@ class Text:
     @cached_property
     def is_numeric(self) -> bool:
         """At least half of the values are meant as numbers, so that a stray word is an error."""
-        if self.cells.head(FIRST_LOOK).cast(pl.Float64, strict=False).is_finite().any():
-            if 2 * self._plain.is_finite().sum() > len(self):
-                return True
-        elif len(self._distinct) < FIRST_LOOK and not any(map(_has_digit, self._distinct)):
+        if self._quick is not None:
+            return True
+        if len(self._distinct) < FIRST_LOOK and not any(map(has_digit, self._distinct)):
             return False
         cells = self._tidy.drop_nulls()
         numbers = cells.str.contains(NUMBER_LIKE) & ~cells.str.contains(DATE_LIKE)
@@ -66,32 +64,39 @@ class Text:
 
     @cached_property
     def numbers(self) -> Floats:
-        values = self._plain
-        if values.null_count() > self.cells.null_count() or self.semicolons:
-            values = self._spelled()
-        return finite_or_missing(values.to_numpy())
+        return finite_or_missing((self._spelled() if self._quick is None else self._quick).to_numpy())
 
     @cached_property
     def levels(self) -> Levels:
         if self.is_numeric and not self.holds_codes:
             with contextlib.suppress(BadCell):  # "1", "2" and "3+" are good categories
                 return levels_of(self.numbers)
-        words = [unicodedata.normalize("NFC", cell.strip()) for cell in self._distinct]
-        labels = sorted(set(words) - MISSING)
-        place = {label: code for code, label in enumerate(labels)}
-        recoded = np.array([*(place.get(word, -1) for word in words), -1], dtype=np.intp)
-        codes = self.cells.cast(pl.Enum(self._distinct)).to_physical()
-        if codes.has_nulls():
-            codes = codes.cast(pl.Int64).fill_null(-1)
-        return Levels(labels, recoded[codes.to_numpy()])
+        codes = self.cells.cast(pl.Enum(self._distinct)).to_physical().cast(pl.Int64).fill_null(-1)
+        return levels_of_words([*self._distinct, None], codes.to_numpy())
 
     @cached_property
     def _distinct(self) -> list[str]:
         return [cell for cell in self.cells.unique().to_list() if cell is not None]
 
     @cached_property
-    def _plain(self) -> pl.Series:
-        return self.cells.cast(pl.Float64, strict=False)
+    def _quick(self) -> pl.Series | None:
+        """The numbers, if the first cells show the decimal mark and no cell needs more care."""
+        cells, first = self.cells, self.cells.head(FIRST_LOOK)
+        if not first.str.contains("[0-9]").any():
+            return None
+        if self.semicolons or first.str.contains(",", literal=True).any():
+            votes = Text(first)._votes
+            mark = max(votes, key=votes.__getitem__)
+            unwanted = [OTHER_MARK[mark]] if votes[mark] else [*OTHER_MARK]
+            if any(cells.str.contains(other, literal=True).any() for other in unwanted):
+                return None
+            cells = cells.str.replace(",", ".", literal=True) if mark == "," else cells
+        values = cells.cast(pl.Float64, strict=False)
+        if unread := values.null_count() - cells.null_count():
+            many = 2 * unread > len(cells)
+            if many or Text(cells.filter(values.is_null()).unique())._tidy.is_not_null().any():
+                return None
+        return values
 
     @cached_property
     def _tidy(self) -> pl.Series:
@@ -138,10 +143,6 @@ class Text:
             row = _first(strays)
             if self._fits[OTHER_MARK[mark]][row]:
                 raise BadCell(row, f"{cells[row]!r} does not have the decimal mark of other rows, {mark!r}")
-            hint = "; write it plainly, like -1234.5" if _has_digit(cells[row]) else ""
+            hint = "; write it plainly, like -1234.5" if has_digit(cells[row]) else ""
             raise BadCell(row, f"{cells[row][:40]!r} is not a finite number{hint}")
         return cells.str.replace_many({OTHER_MARK[mark]: "", " ": "", "'": "", mark: "."}).cast(pl.Float64)
-
-
-def _has_digit(cell: str) -> bool:
-    return any(map(str.isdigit, cell))
