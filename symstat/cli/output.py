@@ -1,7 +1,6 @@
-"""What the commands share: their usual options, documents by suffix, and progress on a terminal."""
+"""What the commands share: their usual options, and documents by suffix."""
 
-import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -64,12 +63,3 @@ def reported(compute: Callable[..., "Result"]) -> Callable[..., None]:
         click.echo(rendered(result, ".json" if as_json else ".txt"), nl=False)
 
     return body
-
-
-def with_progress(items: Sequence[T], description: str) -> Iterable[T]:
-    if len(items) < 2 or not sys.stderr.isatty():
-        return items
-    from rich.console import Console  # slow to import, and seldom needed
-    from rich.progress import track
-
-    return track(items, description, console=Console(stderr=True), transient=True)

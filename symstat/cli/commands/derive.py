@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from symstat import worker
-from symstat.cli.output import DOCUMENTS, file_option, json_option, rendered, timeout_option, with_progress
+from symstat.cli.output import DOCUMENTS, file_option, json_option, rendered, timeout_option
 from symstat.core.errors import NoClosedForm
 from symstat.core.files import write_whole
+from symstat.core.progress import with_progress
 
 if TYPE_CHECKING:
     from symstat.derivation import Derivation, Report

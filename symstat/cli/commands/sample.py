@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from symstat import worker
-from symstat.cli.output import file_option, json_option, timeout_option, with_progress
+from symstat.cli.output import file_option, json_option, timeout_option
 from symstat.core.errors import SymstatError
 from symstat.core.files import whole_file
+from symstat.core.progress import with_progress
 
 if TYPE_CHECKING:
     from symstat.numeric.floats import Array
