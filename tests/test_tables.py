@@ -1,4 +1,6 @@
+import csv
 import io
+import random
 from decimal import Decimal
 from fractions import Fraction
 
@@ -56,6 +58,8 @@ def assert_clean(data):
         SEMICOLONS.replace(".", ","),
         SEMICOLONS.replace(".", ",").replace("3000", "3.000"),
         SEMICOLONS.replace(".", ",").replace("3000", "3\xa0000,0"),
+        CLEAN.replace(",", "，"),
+        "# in kg\n" + CLEAN.replace(",", " "),
         "sep=;\n" + SEMICOLONS,
         "Weights\n" + CLEAN,
         "Weights of 2024,\n,\n" + CLEAN,
@@ -88,6 +92,9 @@ def test_gbk(saved):
         "w\n1,5\n2\n3,25\n",
         "Title\n\nw\n1.5\n2\n3.25",
         "1.5 2 3.25\n",
+        ",0\n0,1.5\n1,2\n2,3.25",
+        "tags,w\na|b,1.5\nb|c,2\na|c,3.25",
+        "rating,w\npoor,1.5\ngood,2\naverage,3.25",
         "1.5, 2, 3.25",
         "a,1.5\na,2\nb,3.25",
     ],
@@ -99,6 +106,27 @@ def test_a_single_sample(saved, text):
 def test_standard_input(monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(CLEAN.encode())))
     assert_clean("-")
+    assert_clean(io.StringIO(CLEAN))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_whatever_the_csv_module_writes_is_read_back(saved, seed):
+    rng, text = random.Random(seed), io.StringIO()
+    separator, mark = rng.choice([",.", ";.", ";,", "\t.", "\t,", ",,"])
+    pieces = ["a", "é", " ", ",", ";", "|", "\t", '"', "\n", "'"]
+    rows = [
+        (rng.gauss(0, 1e4), f"w{''.join(rng.choices(pieces, k=3))}w") for _ in range(rng.randrange(3, 300))
+    ]
+    writer = csv.writer(text, delimiter=separator, quoting=rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]))
+    writer.writerows([("x", "word"), *((repr(x).replace(".", mark), word) for x, word in rows)])
+    table = read_table(saved(text.getvalue()))
+    assert [*zip(table.numbers("x"), table.words("word"), strict=True)] == rows
+
+
+def test_a_change_of_spelling_far_down_is_noticed(saved):
+    with pytest.raises(DataError, match=r"row 502 of .*decimal mark"):
+        read_column(saved("x;g\n" + "1,5;a\n" * 500 + "2.5;a\n"))
+    assert read_column(saved("x;g\n" + "1;a\n" * 500 + "2,5;a\n")).values[-1] == 2.5
 
 
 def test_workbooks(tmp_path):
@@ -166,6 +194,9 @@ def test_a_doubtful_mark_is_settled_by_other_columns(saved):
         ("x,g\n1,a\n2,5,b\n3,c\n", "row 3 of .*more fields"),
         ('x,g\n1,a\n2,"b\n3,c\n4,d\n', "row 3 of .*quotation mark"),
         ("g,x\na,1\nb,2\nTotal,3\n", "row 4 of .*'Total'"),
+        ("g,x\na,1\nb,4\nMean,2.5\n", "row 4 of .*'Mean'"),
+        ("x\n1.1\n2.2\n3.3\n2\n1\n9.6\n", "row 7 of .*sum of the others"),
+        ("0,1\n1.5,2.5\n", "names or data"),
         ("Ann,1.5\nBob,2.5\n", "names or data"),
         ("x,y\n1,2\n", "choose one of 'x', 'y'"),
         ("x,x\n1,2\n", "rename"),

@@ -43,7 +43,10 @@ def naive_bayes(
     _check_classes(levels.labels, target, len(table))
     names = [name for name in table.names if name != target and name not in ignored]
     numeric = [n for n in names if n not in counted and table.is_numeric(n) and not table.holds_codes(n)]
-    normal = {feature.name: feature for feature in estimated(table, numeric, levels)}
+    try:
+        normal = {feature.name: feature for feature in estimated(table, numeric, levels)}
+    except DataError as error:
+        raise DataError(f"{error}. If the column holds categories, name it as categorical") from None
     features = [normal.get(name) or Categorical(table, name, levels, float(smoothing)) for name in names]
     if not features:
         raise DataError(f"there is no column to predict {target!r} from")

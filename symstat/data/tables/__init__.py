@@ -1,5 +1,6 @@
 """Tables as people save them, or hold them in memory."""
 
+import io
 import os
 from typing import Any
 
@@ -10,13 +11,13 @@ __all__ = ["Column", "Table", "read_column", "read_table"]
 
 
 def read_table(data: Any) -> Table:
-    """From a path, "-" for standard input, a sequence, a dict of columns, a list of dicts or a data frame."""
+    """From a file, "-" for standard input, a sequence, a dict of columns, a list of dicts or a data frame."""
     if isinstance(data, Table):
         return data
-    if isinstance(data, str | os.PathLike):
+    if isinstance(data, str | os.PathLike | io.IOBase):
         from symstat.data.tables.files import from_file  # polars is slow to import
 
-        return from_file(os.fspath(data))
+        return from_file(os.fspath(data) if isinstance(data, os.PathLike) else data)
     return from_memory(data)
 
 

@@ -17,7 +17,7 @@ SEPARATORS = "\t;|,"
 """In order of preference: beside another separator, a comma is a decimal mark."""
 ONE_COLUMN, END = "\x1f", "\x03"
 FIRST_ROWS = 100
-SPLIT_NUMBER = re.compile(r"[-+−]?[\d.\s]+(,\d[\d.eE+-]*)+")
+SPLIT_NUMBER = re.compile(r"[-+−]?\d+(([.\s]\d{3})*,\d+([eE][-+]?\d+)?|(,\d{3})+(\.\d+)?)")
 
 
 class Delimited:
@@ -30,6 +30,8 @@ class Delimited:
         declared = re.match(rb'"?sep=([,;|:\t ])"?\n', utf8)
         self.utf8, self.source = utf8[declared.end() - 1 :] if declared else utf8, source
         self.separator = declared[1].decode() if declared else self._separator()
+        if self.separator == ONE_COLUMN and _one_width(self._first_rows("，")):
+            self.utf8, self.separator = self.utf8.replace("，".encode(), b","), ","
         self.head = [*islice(self._records(self._lines(), self.separator), FIRST_ROWS)]
 
     def body(self, start: int) -> pl.DataFrame:
@@ -78,17 +80,23 @@ class Delimited:
         return rows
 
     def _separator(self) -> str:
-        for separator in SEPARATORS:
-            rows = self._first_rows(separator)
-            later = rows[len(rows) // 2 :]
-            if later and (2 * sum(len(row) > 1 for row in later) >= len(later) or _one_width(rows[:2])):
-                return ONE_COLUMN if separator == "," and _are_split_numbers(rows) else separator
-        rows = self._first_rows(" ")
+        split = {separator: self._first_rows(separator) for separator in SEPARATORS}
+        for fits in (_one_width, _mostly_split):
+            for separator, rows in split.items():
+                if fits(rows):
+                    return ONE_COLUMN if separator == "," and _are_split_numbers(rows) else separator
+        rows = [row for row in self._first_rows(" ") if row[0] != "#"]
         return " " if _one_width(rows) and any(map(is_number_like, rows[-1])) else ONE_COLUMN
 
 
 def _one_width(rows: list[Row]) -> bool:
     return len({*map(len, rows)}) == 1 and len(rows[0]) > 1
+
+
+def _mostly_split(rows: list[Row]) -> bool:
+    """There may be a title, or short rows."""
+    later = rows[len(rows) // 2 :]
+    return bool(later) and (2 * sum(len(row) > 1 for row in later) >= len(later) or _one_width(rows[:2]))
 
 
 def _are_split_numbers(rows: list[Row]) -> bool:

@@ -1,5 +1,6 @@
 """Tables from files and from standard input."""
 
+import io
 import re
 import sys
 from pathlib import Path
@@ -14,30 +15,33 @@ from symstat.data.tables.delimited import FIRST_ROWS, Delimited, frame_of
 from symstat.data.tables.layout import Layout, Row, find_layout
 from symstat.data.tables.table import Table, numbered
 from symstat.data.tables.text import Text
+from symstat.data.tables.totals import refuse_totals
 from symstat.data.tables.workbooks import sheet_rows
 
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030")
-WORKBOOK = re.compile(r"(.+\.(?:xls[xmb]?|ods))(?:#(.+))?", re.IGNORECASE)
+SHEET = re.compile(r"(.+\.(?:xls[xmb]?|ods))#(.+)", re.IGNORECASE)
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-TOTALS = re.compile(
-    r"((grand |sub)?totals?|sum|summe|gesamt|average|mean|合计|总计|平均值?)\s*[:：]?", re.IGNORECASE
-)
 
 
-def from_file(path: str) -> Table:
-    path, sheet = named.groups() if (named := WORKBOOK.fullmatch(path)) else (path, None)
-    source = "standard input" if path == "-" else path
+def from_file(file: str | io.IOBase) -> Table:
+    """A path, "-" or an open file. The content tells the format, whatever the suffix."""
+    sheet = None
+    if isinstance(file, str) and (named := SHEET.fullmatch(file)):
+        file, sheet = named.groups()
+    source = "standard input" if file == "-" else file if isinstance(file, str) else "the file"
     try:
-        content = sys.stdin.buffer.read() if path == "-" else Path(path).expanduser().read_bytes()
-    except (OSError, ValueError) as error:
-        raise DataError(f"cannot read {source[:200]}: {getattr(error, 'strerror', error)}") from None
+        opened = sys.stdin.buffer if file == "-" else file
+        content = Path(opened).expanduser().read_bytes() if isinstance(opened, str) else opened.read()
+        content = content.encode() if isinstance(content, str) else content
+    except (OSError, ValueError, RuntimeError) as error:
+        raise DataError(f"cannot read {source[:200]}: {getattr(error, 'strerror', None) or error}") from None
     if content.startswith(WORKBOOK_SIGNATURES):
         rows = sheet_rows(content, source, sheet)
         layout = find_layout(rows[:FIRST_ROWS], source)
         return _table(frame_of(rows[layout.start :]), layout, source)
     text = Delimited(_in_utf8(content, source), source)
     del content
-    layout = find_layout(text.head, source)
+    layout = find_layout(text.head, source, spaced=text.separator == " ")
     return _table(text.body(layout.start), layout, source, semicolons=text.separator == ";")
 
 
@@ -52,7 +56,6 @@ def _table(frame: pl.DataFrame, layout: Layout, source: str, semicolons: bool = 
     frame, places = _without_empty_rows(frame, layout.start)
     if frame.is_empty():
         raise DataError(f"{source} has no rows of data")
-    _refuse_totals(frame, places, source)
     if not layout.header and frame.height == 1:  # a sample typed on one line
         frame, places = frame.transpose().drop_nulls(), places.repeat(frame.width)
     neighbours: list[Text] = []
@@ -60,7 +63,9 @@ def _table(frame: pl.DataFrame, layout: Layout, source: str, semicolons: bool = 
     for name, cells in _named(frame, layout.header, places, source):
         neighbours.append(Text(cells, neighbours, semicolons))
         columns.append((name, neighbours[-1]))
-    return Table(columns, source, places, is_named=bool(layout.header))
+    table = Table(columns, source, places, is_named=bool(layout.header))
+    refuse_totals(table, frame)
+    return table
 
 
 def _is_blank(cells: pl.Series) -> pl.Series:
@@ -77,15 +82,6 @@ def _without_empty_rows(frame: pl.DataFrame, start: int) -> tuple[pl.DataFrame, 
         return frame, places
     kept = pl.repeat(True, frame.height, eager=True).scatter(empty, False)
     return frame.filter(kept), places[kept.to_numpy()]
-
-
-def _refuse_totals(frame: pl.DataFrame, places: Indices, source: str) -> None:
-    for cells in frame:
-        for index in range(max(1, len(cells) - 3), len(cells)):
-            if TOTALS.fullmatch(label := cells[index] or "") and (cells == label).sum() == 1:
-                raise DataError(
-                    f"row {places[index]} of {source} is marked {label!r}; delete it if it is not data"
-                )
 
 
 def _named(frame: pl.DataFrame, header: Row, places: Indices, source: str) -> list[tuple[str, pl.Series]]:

@@ -23,16 +23,17 @@ class Layout:
 class _Line:
     """A row that is not empty, and which of its columns hold what."""
 
-    def __init__(self, index: int, cells: Row) -> None:
+    def __init__(self, index: int, cells: Row, spaced: bool) -> None:
         self.index, self.cells = index, cells
+        self.is_comment = cells[0].startswith("# ") or (spaced and cells[0] == "#")
         self.filled = {i for i, cell in enumerate(cells) if cell}
         self.numbers = {i for i in self.filled if is_number_like(cells[i])}
         self.words = {i for i in self.filled - self.numbers if cells[i].lower() not in MISSING_NUMBER}
 
 
-def find_layout(rows: Sequence[Row], source: str) -> Layout:
+def find_layout(rows: Sequence[Row], source: str, spaced: bool = False) -> Layout:
     """The cells are stripped of spaces. Titles and the details of an export are passed over."""
-    lines = [_Line(index, row) for index, row in enumerate(rows) if any(row)]
+    lines = [_Line(index, row, spaced) for index, row in enumerate(rows) if any(row)]
     if not lines:
         raise DataError(f"{source} is empty")
     later = lines[len(lines) // 2 :]
@@ -51,11 +52,11 @@ def _top(lines: Sequence[_Line], numeric: set[int], used: set[int]) -> int:
 
     def is_full(line: _Line) -> bool:
         row_labels = {min(used)} if len(used) > 1 else set()  # they often have no name
-        return used - row_labels <= line.filled and not line.cells[0].startswith("# ")
+        return used - row_labels <= line.filled and not line.is_comment
 
     def is_data(line: _Line) -> bool:
         detail = len(used) > 2 and len(line.filled) == 2 and bool(line.words)  # such as "Rows, 150"
-        return bool(line.numbers & numeric) and not detail
+        return bool(line.numbers & numeric) and not detail and not line.is_comment
 
     data = next((i for i, line in enumerate(lines) if is_data(line)), None)
     if data is None:
@@ -64,7 +65,7 @@ def _top(lines: Sequence[_Line], numeric: set[int], used: set[int]) -> int:
     for start in (*reversed(gaps), 0):
         if full := [i for i in range(start, data) if is_full(lines[i])]:
             return full[0]
-    return data - 1 if data and len(lines[data - 1].words) > 1 else data
+    return data - 1 if data and len(lines[data - 1].words) > 1 and not lines[data - 1].is_comment else data
 
 
 def _is_header(line: _Line, below: Sequence[_Line], numeric: set[int], source: str) -> bool:
@@ -72,8 +73,12 @@ def _is_header(line: _Line, below: Sequence[_Line], numeric: set[int], source: s
         return bool(line.words)
     if len(line.numbers) > 1 and all(_is_year(line.cells[i]) for i in line.numbers):
         return not any(_is_year(other.cells[i]) for other in below for i in line.numbers & other.numbers)
+    counting = [line.cells[i] for i in sorted(line.filled)] == [*map(str, range(len(line.filled)))]
+    if counting and not line.cells[0]:  # as pandas names columns that have no names
+        return True
+    decimals = counting and len(line.filled) > 1 and not any(all(map(str.isdigit, b.cells)) for b in below)
     repeated = any(other.cells[i] == line.cells[i] for other in below for i in line.words & other.words)
-    if line.words and not repeated:
+    if (line.words and not repeated) or (decimals and below):
         raise DataError(
             f"row {line.index + 1} of {source} may be names or data; "
             "start the file with a row of names that are words"

@@ -15,6 +15,7 @@ from symstat.data.tables.cells import (
     Levels,
     finite_or_missing,
     has_digit,
+    is_number_like,
     levels_of,
     levels_of_words,
 )
@@ -70,7 +71,8 @@ class Text:
     def levels(self) -> Levels:
         if self.is_numeric and not self.holds_codes:
             with contextlib.suppress(BadCell):  # "1", "2" and "3+" are good categories
-                return levels_of(self.numbers)
+                if not (abs(self.numbers) >= 2**53).any():  # longer codes would lose their last digits
+                    return levels_of(self.numbers)
         codes = self.cells.cast(pl.Enum(self._distinct)).to_physical().cast(pl.Int64).fill_null(-1)
         return levels_of_words([*self._distinct, None], codes.to_numpy())
 
@@ -143,6 +145,6 @@ class Text:
             row = _first(strays)
             if self._fits[OTHER_MARK[mark]][row]:
                 raise BadCell(row, f"{cells[row]!r} does not have the decimal mark of other rows, {mark!r}")
-            hint = "; write it plainly, like -1234.5" if has_digit(cells[row]) else ""
+            hint = "; write one number plainly, like -1234.5" if is_number_like(cells[row]) else ""
             raise BadCell(row, f"{cells[row][:40]!r} is not a finite number{hint}")
         return cells.str.replace_many({OTHER_MARK[mark]: "", " ": "", "'": "", mark: "."}).cast(pl.Float64)
