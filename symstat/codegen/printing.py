@@ -266,7 +266,8 @@ class Floats(Block):
         args = [self.code(arg, inner) for arg in expr.args]
         if kind in (sp.log, sp.Pow, gammainc, gammaincc, beta_tail):
             places = {sp.log: [0], sp.Pow: [0], beta_tail: [2, 3]}.get(kind, [1])
-            for i in (i for i in places if not expr.args[i].is_Symbol and not _is_constant(expr.args[i])):
+            exempt = (sp.Symbol if kind in (sp.log, sp.Pow) else (), sp.Number)
+            for i in (i for i in places if not isinstance(expr.args[i], exempt)):
                 args[i] = self.named(args[i])
                 self.guard(
                     SMALLEST,

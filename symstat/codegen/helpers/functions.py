@@ -42,7 +42,7 @@ def middle(a: float, b: float) -> float:
     """It halves the range of exponents first, so that some 70 halvings reach any float."""
     if a < 0 < b:
         return 0.0
-    small = max(min(abs(a), abs(b)), 5e-324)
+    small = max(min(abs(a), abs(b)), 2.3e-308)
     large = min(max(abs(a), abs(b)), 1.7e308)
     return (
         (1.0 if b > 0 else -1.0) * sqrt(small) * sqrt(large)
@@ -62,10 +62,12 @@ def careful_quantile(level: float, side: float, *law: float) -> float:
     side = -side if level > 0.5 else side
     level = 1 - level if level > 0.5 else level
     origin = below if abs(below) < inf else above
-    below = below - 4e-16 * abs(below) - 1e-320  # so that an atom at the lowest point can be found
+    below = below - 4e-16 * abs(below) - 2.3e-308  # so that an atom at the lowest point can be found
     previous = inf
     while below < x < above:
         tail = tail_at(x, side, *law)
+        if tail != tail and not 1e-300 < abs(x) < 1e305:  # the quantile is beyond the floats
+            tail = 0.5 + side * (0.5 if (x > 0) == (abs(x) > 1) else -0.5)
         excess = log(tail / level)
         step = side * excess * exp(log(tail) - slope_at(x, *law))
         reached = excess * side <= 0
@@ -83,9 +85,21 @@ def careful_quantile(level: float, side: float, *law: float) -> float:
         )
         above = x + step if done else above
         useful = below < newton < above and abs(excess) < previous / 1.5
-        x = above if done else newton if useful else middle(below, above)
+        x = (
+            above
+            if done or max(abs(below), abs(above)) < 5e-308
+            else newton
+            if useful
+            else middle(below, above)
+        )
         previous = abs(excess) if useful else inf
-    return max(above, lowest(*law))
+    return (
+        -inf
+        if above <= -1.6e308 and below == -inf
+        else 0.0
+        if abs(above) < 5e-308
+        else max(above, lowest(*law))
+    )
 
 
 def integer_quantile(level: float, side: float, *law: float) -> float:

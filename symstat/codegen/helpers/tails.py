@@ -99,7 +99,8 @@ def outward(part: float, x: float, behind: float, end: float, rough: float, *law
         return start
     unit = scale(start, part, x, behind, end, *law)
     ahead = abs(end - x)
-    last = min(700.0, max(8.0, 667 + (log(ahead) + log1p(ahead / behind) if ahead < inf else -log(behind))))
+    room = log(ahead) + log1p(ahead / behind) if ahead < inf else -log(behind)
+    last = min(700.0, max(667 + room, min(8.0, 709.7 + room)))
     slope = change(last, start, part, x, behind, end, *law) - change(
         last * 0.75, start, part, x, behind, end, *law
     )

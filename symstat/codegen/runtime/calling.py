@@ -144,7 +144,7 @@ class Function:
         ):
             value = (panels.quantile if self.inverse else panels.tail)(x, self.side)
             if self.name.startswith("log"):
-                value = np.where(value < 0.5, np.log(value), np.log1p(-panels.tail(x, -self.side)))
+                value = np.where(value > 0.5, np.log1p(-panels.tail(x, -self.side)), np.log(value))
         if len(missed := np.flatnonzero(value != value)) == 1 and not length(law):
             value[missed] = self.careful(
                 x[missed[0]], *law

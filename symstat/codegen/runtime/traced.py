@@ -54,18 +54,18 @@ def mapped(function: Callable[..., Any]) -> Callable[..., Any]:
 
     def over(one: Callable[..., Any], args: Any) -> Any:
         arrays = np.broadcast_arrays(*args)
-        return jax.lax.map(lambda point: one(*point), [a.ravel() for a in arrays]).reshape(arrays[0].shape)
+        values = jax.lax.map(lambda point: one(*point), [a.ravel() for a in arrays])
+        return jax.tree.map(lambda v: v.reshape(arrays[0].shape), values)
 
     @jax.custom_jvp
     def elementwise(*args: Any) -> Any:
         return over(function, args)
 
     def derivative(args: Any, tangents: Any) -> Any:
-        value, change = elementwise(*args), 0.0
-        for i, tangent in enumerate(tangents):
-            if not isinstance(tangent, jax.custom_derivatives.SymbolicZero):
-                slope = over(jax.jacfwd(function, i), args)
-                change += np.where(np.isnan(slope) & ~np.isnan(value), 0.0, slope) * tangent
+        moving = [i for i, t in enumerate(tangents) if not isinstance(t, jax.custom_derivatives.SymbolicZero)]
+        slopes, value = over(jax.jacfwd(lambda *point: (function(*point),) * 2, moving, has_aux=True), args)
+        finite = (np.where(np.isnan(slope) & ~np.isnan(value), 0.0, slope) for slope in slopes)
+        change = sum(slope * tangents[i] for i, slope in zip(moving, finite, strict=True))
         return value, change + np.zeros_like(value)
 
     elementwise.defjvp(derivative, symbolic_zeros=True)

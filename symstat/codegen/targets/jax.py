@@ -18,6 +18,21 @@ PRIMITIVES = frozenset(FUNCTIONS)
 RESERVED = {"np", "jax", "special", "select", "choose", "repeat", "total", "mapped", "range", "all_"}
 
 
+class _Rolled(ast.NodeTransformer):
+    """Tracing would unroll a `for`, and compiling that takes minutes."""
+
+    def visit_For(self, node: ast.For) -> list[ast.stmt]:
+        assert isinstance(node.iter, ast.Call)
+        name, steps = ast.unparse(node.target), range(*map(ast.literal_eval, node.iter.args))
+        going = f"{name} {'<' if steps.step > 0 else '>'} {steps.stop}"
+        start, loop = ast.parse(
+            f"{name} = {steps.start}.0\nwhile {going}: {name} = {name} + {steps.step}"
+        ).body
+        assert isinstance(loop, ast.While)
+        loop.body[:0] = node.body
+        return [start, loop]
+
+
 def source(program: Program, header: Sequence[str], name: str, target: str) -> str:
     notes = [*header, "A parameter outside its range gives NaN. Importing this turns on JAX's 64-bit floats."]
     parts = [comment(notes, "#") + "\n" + runtime("traced"), runtime("splitting")]
@@ -25,7 +40,7 @@ def source(program: Program, header: Sequence[str], name: str, target: str) -> s
         spelt(f, program, FUNCTIONS) for f in program.needed(f"{public}_at" for public in program.public)
     ):
         assert isinstance(function, ast.FunctionDef)
-        parts.append(f"@jax.jit\n{masked(function)}")
+        parts.append(f"@jax.jit\n{masked(_Rolled().visit(function))}")
     valid = elementwise(spelt(ast.parse(program.validity(), mode="eval").body, program, FUNCTIONS))
     inner, keywords = (
         "".join(f", {n}" for n in program.names.values()),

@@ -87,7 +87,14 @@ def _compiled(program: LawProgram, name: str, quick: Quick) -> str:
         target, *used = (node.id for node in ast.walk(ast.parse(line)) if isinstance(node, ast.Name))
         (inside if varying & set(used) else before).append(_code(program, line, functions))
         varying |= {target} if varying & set(used) else set()
-    good = _code(program, " and ".join([quick.when, *map(str, quick.guards)]), functions, True)
+    tests = [quick.when, *map(str, quick.guards)]
+    if any(" if " in line for line in quick.lines):  # a NaN in a test would not reach the value
+        tests += [
+            f"{name} == {name}"
+            for name, _, code in (line.partition(" = ") for line in quick.lines)
+            if called(ast.parse(code))
+        ]
+    good = _code(program, " and ".join(tests), functions, True)
     loop = [
         "x = points[place]",
         *inside,
