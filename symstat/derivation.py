@@ -1,20 +1,23 @@
 """The public result of a question."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from importlib import import_module
 from typing import Any
 
 from sympy import Basic
 
 from symstat import worker
 from symstat.core.codec import decode
-from symstat.core.errors import TimeLimit
+from symstat.core.errors import SymstatError, TimeLimit
+from symstat.core.nodes import is_matrix
 from symstat.core.step import Step, all_steps
 from symstat.core.text import text
 from symstat.core.trace import Trace
 from symstat.render import Renderable
 from symstat.render.data import derivation_data
+from symstat.render.estimators import equations_of, with_equations_apart
 from symstat.render.outline import Block, derivation_outline
 
 DEFAULT_TIMEOUT = 30.0
@@ -37,6 +40,19 @@ class Report:
         counts = f"{len(self.held)} held, {len(self.failed)} failed, {len(self.unchecked)} unchecked"
         doubts = (f"\n  {step.rule}: {self.grounds[step]}" for step in (*self.failed, *self.unchecked))
         return f"Steps: {counts}.{''.join(doubts)}"
+
+
+@dataclass(frozen=True)
+class _CompiledMatrix:
+    """The rows and the columns are the last two axes of its value."""
+
+    entries: list[list[Callable[..., Any]]]
+
+    def __call__(self, /, *unnamed: Any, **values: Any) -> Any:
+        import numpy as np
+
+        rows = [np.stack([entry(*unnamed, **values) for entry in row], axis=-1) for row in self.entries]
+        return np.stack(rows, axis=-2)
 
 
 class Derivation(Renderable):
@@ -90,24 +106,33 @@ class Derivation(Renderable):
         """A NumPy function of the symbols, by keyword. With no closed form, it integrates numerically."""
         from symstat.codegen.arrays import Compiled  # NumPy and SciPy are slow to import
 
+        if self.trace.estimated:  # a function of a sample, which the layer that works on data supplies
+            return import_module("symstat.data.fitting.estimators").Estimator(self.trace)
+        if is_matrix(self.result):
+            return _CompiledMatrix(
+                [[Compiled(replace(self.trace, result=e)) for e in row] for row in self.result]
+            )
         return Compiled(self.trace)
 
     def export(self, target: str = "numpy", name: str = "value") -> str:
         """The source of a stand-alone function of the symbols, for "numpy", "numba", "jax" or "c"."""
+        if self.trace.estimated or is_matrix(self.result):
+            raise SymstatError(f"{text(self.question)} is not one function of numbers: use compile()")
         (source,) = worker.stream("export_value", self._encoded[1], target, name, timeout=None)
         return source
 
     def outline(self) -> list[Block]:
-        return derivation_outline(self.trace)
+        blocks = derivation_outline(self.trace)
+        return list(with_equations_apart(blocks)) if self.trace.estimated else blocks
 
     def data(self) -> dict[str, Any]:
         return derivation_data(self.trace)
 
     def summary(self) -> str:
         """The question and its answer, on one line."""
-        return text(self.question) + (
-            f" = {text(self.result)}" if self.solved else ": no closed form was found"
-        )
+        if not self.solved:
+            return f"{text(self.question)}: no closed form was found"
+        return f"{text(self.question)} {'solves' if equations_of(self.result) else '='} {text(self.result)}"
 
     def __repr__(self) -> str:
         return f"<Derivation: {self.summary()}>"

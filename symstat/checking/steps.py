@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from enum import Enum
 from functools import cache
+from importlib import import_module
 from itertools import islice
 
 import sympy as sp
@@ -65,6 +66,8 @@ class _Checker:
             if symbols_in(size) <= self.symbols and size.free_symbols
         )
         self.points = cache(self._points)
+        # NumPy and SciPy are slow to import.
+        self.samples = import_module("symstat.checking.samples").Samples(trace) if trace.estimated else None
 
     def _points(self, conditions: tuple[Basic, ...], generic: frozenset[Basic]) -> list[Point]:
         """With small samples, if it can."""
@@ -81,6 +84,9 @@ class _Checker:
         return chosen
 
     def judge(self, step: Step) -> tuple[Verdict, str]:
+        if self.samples and self.samples.concerns(step):
+            holds, grounds = self.samples.judge(step)
+            return {True: Verdict.HELD, False: Verdict.FAILED, None: Verdict.UNCHECKED}[holds], grounds
         if step.before.has(Limit) and step.after.has(Limit) and step.before.has(Quantity):
             termwise = replace(step, before=_terms(step.before), after=_terms(step.after))
             if (outcome := self.judge(termwise))[0] is Verdict.HELD:

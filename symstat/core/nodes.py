@@ -203,6 +203,11 @@ def declared(variable: RandomVariable) -> RandomVariable:
     return variable.sample if isinstance(variable, Observation) else variable
 
 
+def is_matrix(expr: Basic) -> bool:
+    """A matrix is a tuple of its rows."""
+    return isinstance(expr, sp.Tuple) and bool(expr) and all(isinstance(row, sp.Tuple) for row in expr)
+
+
 def is_condition(expr: Basic) -> bool:
     """To SymPy every symbol is both a number and a truth value."""
     return isinstance(expr, Event) or (isinstance(expr, Boolean) and not isinstance(expr, Expr))

@@ -23,3 +23,7 @@ class Trace:
     """What each variable stands for that a step names, and the outcomes that make up each event."""
     stated: tuple[Basic, ...] = ()
     """What the model says of its events."""
+    estimated: tuple[Basic, ...] = ()
+    """The unknown parameters, if this derives an estimator."""
+    source: str = ""
+    """The model's text, if this derives an estimator."""

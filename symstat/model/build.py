@@ -31,6 +31,8 @@ class Model:
     """How constants and densities were derived from what was typed."""
     reader: Reader
     space: Space | None = None
+    known: tuple[Expr, ...] = ()
+    """The parameters that are not to be estimated."""
 
     def spelt_out(self, expr: Basic) -> Basic:
         """With each variable that is a function of others replaced by that function."""
@@ -60,7 +62,8 @@ def _built(statements: Statements, assumptions: Assumptions) -> Model:
     elif statements.unknowns or statements.equations:
         assumptions, solving = solve_unknowns(statements, assumptions)
     laws, assumptions, steps = build_laws(statements, assumptions)
-    return Model(laws, statements.definitions, assumptions, (*solving, *steps), statements.reader, space)
+    reader, known = statements.reader, tuple(statements.known)
+    return Model(laws, statements.definitions, assumptions, (*solving, *steps), reader, space, known)
 
 
 def _by_custom(statements: Statements, stated: Assumptions) -> Model | None:

@@ -38,6 +38,7 @@ class Statements:
     definitions: dict[RandomVariable, Expr] = field(default_factory=dict)
     assumptions: list[Basic] = field(default_factory=list)
     unknowns: list[Expr] = field(default_factory=list)
+    known: list[Expr] = field(default_factory=list)
     equations: list[Basic] = field(default_factory=list)
     """Those about probabilities and means, which tie down the unknowns or the events."""
     events: list[Event] = field(default_factory=list)
@@ -94,8 +95,8 @@ class Statements:
             self.groups[trait.text, trait.position].append(event)
         elif subject.kind != "name" or subject.text in self.reader.meanings or subject.text in CONSTANTS:
             raise subject.error(f"only a parameter can be {trait.text}")
-        elif trait.text == "unknown":
-            self.unknowns.append(parameter(subject.text))
+        else:
+            (self.unknowns if trait.text == "unknown" else self.known).append(parameter(subject.text))
 
     def spelt_out(self) -> Reader:
         """The reader to which a variable that is a function of others means that function."""

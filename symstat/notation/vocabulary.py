@@ -65,13 +65,15 @@ SYNONYMS |= {"arcsin": "asin", "arccos": "acos", "arctan": "atan"}
 FUNCTIONS |= {synonym: FUNCTIONS[name] for synonym, name in SYNONYMS.items()}
 ORDINARY_UNLESS_CALLED = {"beta", "gamma", "Gamma", "zeta", "Phi"}
 
+ESTIMATION = ("mle", "mom", "sufficient")
 QUANTITIES = {
     **dict.fromkeys(["E", "P", "Var", "SD", "Skew", "Kurt", "ExKurt", "median", "mode", "entropy"], range(1)),
     **dict.fromkeys(["pdf", "pmf", "cdf", "sf", "hazard", "quantile"], range(1, 2)),
     **dict.fromkeys(["mgf", "cf", "pgf", "cumulant", "KL", "envelope", "Cov", "Corr"], range(1, 2)),
     **dict.fromkeys(["law", "asymptotic", "lyapunov"], range(1)),
     **dict.fromkeys(["independent", "markov", "chebyshev", "bias", "mse", "crlb"], range(1, 2)),
-    "fisher": range(1, 3),
+    "fisher": range(3),
+    **dict.fromkeys(ESTIMATION, range(1, 21)),
 }
 """How many arguments each takes after its subject."""
 OF_TWO = ("Cov", "Corr", "KL", "envelope", "independent")

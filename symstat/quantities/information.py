@@ -146,6 +146,32 @@ def fisher(solver: Solver, work: Working, quantity: Quantity) -> None:
     _mean(solver, work, quantity, weighted, law.x, "Fisher by curvature" if regular else "Fisher")
 
 
+def information_matrix(solver: Solver, question: Quantity) -> sp.Tuple:
+    """For the parameters that are neither `known` nor integers, in alphabetical order."""
+    laws = [
+        solver.laws[variable] for variable in sources(solver.model.spelt_out(question.subject), solver.laws)
+    ]
+    symbols = {
+        s for law in laws for s in replace(law, size=None).symbols if not isinstance(s, RandomVariable)
+    }
+    names = sorted(
+        (s for s in symbols if s not in solver.model.known and not solver.facts.integer(s)), key=str
+    )
+    if not names:
+        raise ModelError(f"the law of {text(question.subject)} has no parameter")
+    entries = sp.Tuple(
+        *(
+            sp.Tuple(*(question.another("fisher", question.subject, *sorted({a, b}, key=str)) for b in names))
+            for a in names
+        )
+    )
+    values = {entry: solver.value(entry) for row in entries for entry in row}
+    work = Working(entries, solver.facts)
+    work.then(substitute(entries, values), "Fisher matrix", parameters=sp.Tuple(*names))
+    solver.record(work.steps)
+    return work.line
+
+
 def _moves_support(law: Law, theta: Expr, facts: Facts) -> bool:
     if not law.continuous:
         return any(depends(sp.Tuple(part.lo, part.hi), theta) for part in law.parts)

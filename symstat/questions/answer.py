@@ -21,12 +21,15 @@ from symstat.core.nodes import (
 from symstat.core.step import Message, Step
 from symstat.core.text import text
 from symstat.core.trace import Trace
+from symstat.inference.estimation.questions import estimation
 from symstat.model.assumptions import Assumptions
 from symstat.model.build import Model, build_model
 from symstat.model.events import OUTCOME
 from symstat.model.laws import always
+from symstat.notation.vocabulary import ESTIMATION
 from symstat.quantities import METHODS
 from symstat.quantities.asymptotics import limit
+from symstat.quantities.information import information_matrix
 from symstat.quantities.preparing import PREPARATIONS
 from symstat.quantities.solver import Restart, Solver, is_answer
 from symstat.questions.reading import premises, read_question
@@ -49,6 +52,8 @@ class Setting:
 def answer(source: str, given: str) -> Trace:
     model = build_model(given)
     question = read_question(source, model)
+    if isinstance(question, Quantity) and question.name in ESTIMATION:
+        return estimation(question, given)
     setting = Setting(model, question)
     assumptions = setting.assumptions
 
@@ -97,6 +102,8 @@ def _with_premises(model: Model, question: Expr) -> Assumptions:
 
 
 def _derive(question: Expr, solver: Solver) -> tuple[Expr, list[Step]]:
+    if isinstance(question, Quantity) and question.name == "fisher" and not question.options:
+        return information_matrix(solver, question), _each_once(solver.steps)
     if isinstance(question, Quantity | Limit):
         line = solver.value(question) if isinstance(question, Quantity) else limit(solver, question)
         return line, _each_once(solver.steps)

@@ -26,10 +26,10 @@ from symstat.core.text import text
 from symstat.model.build import Model
 from symstat.notation.reader import names_in
 from symstat.notation.syntax import parse
-from symstat.notation.vocabulary import OF_TWO
+from symstat.notation.vocabulary import ESTIMATION, OF_TWO
 from symstat.quantities.samples.sums import size_of
 
-NOT_NUMBERS = ("law", "asymptotic", "independent")
+NOT_NUMBERS = ("law", "asymptotic", "independent", *ESTIMATION)
 OF_WHOLE_SAMPLES = ("lyapunov", "crlb")
 
 
@@ -47,7 +47,8 @@ def read_question(source: str, model: Model) -> Expr:
         advice = "ask for E[...], Var[...] or cdf(...) of it"
         raise ModelError(f"{name} is random, so {text(question)} has no one value: {advice}")
     for quantity in question.atoms(Quantity):
-        if quantity.name in NOT_NUMBERS and quantity != question:
+        matrix = quantity.name == "fisher" and not quantity.options
+        if (quantity.name in NOT_NUMBERS or matrix) and quantity != question:
             raise ModelError(f"{text(quantity)} is not a number, so it must be the whole question")
         _check_arguments(quantity)
         _check_samples(quantity, model)

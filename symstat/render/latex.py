@@ -9,7 +9,7 @@ from sympy import Basic, Expr, S
 
 from symstat.core.build import INDEX, substitute
 from symstat.core.layout import Fraction
-from symstat.core.nodes import Binder, Observation, Quantity, Statistic, loose_variables
+from symstat.core.nodes import Binder, Observation, Quantity, Statistic, is_matrix, loose_variables
 from symstat.core.printer import KEYWORD, Printer
 
 LETTERS = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi rho sigma tau upsilon
@@ -26,6 +26,8 @@ FENCES = {"Abs": ("|", "|"), "floor": (r"\lfloor ", r"\rfloor "), "ceiling": (r"
 FENCES |= {"FiniteSet": (r"\{", r"\}"), "Tuple": ("(", ")")}
 QUANTITIES = {"pdf": "f", "pmf": "p", "cdf": "F", "sf": "S", "hazard": "h", "quantile": "Q", "mgf": "M"}
 QUANTITIES |= {"cf": r"\varphi", "pgf": "G", "fisher": r"\mathcal{I}"}
+HATS = {"mle": "hat", "mom": "tilde"}
+OF_PARAMETERS = {"likelihood": "L", "loglik": r"\ell"}
 TRAILING = (Binder, sp.Piecewise, sp.exp, sp.binomial)
 
 
@@ -133,9 +135,16 @@ class LatexPrinter(Printer):
         subject = self.show(quantity.subject) + f", {options}" * (name in ("Cov", "Corr"))
         if quantity.given is not sp.true:
             subject += rf" \mid {self.given(quantity)}"
+        if name in HATS and quantity.options:
+            hats = ", ".join(rf"\{HATS[name]}{{{self.show(option)}}}" for option in quantity.options)
+            return self.brackets(hats) if quantity.options[1:] else hats
+        if name in OF_PARAMETERS:
+            return OF_PARAMETERS[name] + self.brackets(options)
+        if name == "score":
+            return rf"\frac{{\partial \ell}}{{\partial {options}}}"
         if name in QUANTITIES:
             point = options if isinstance(quantity.subject, sp.Tuple) else self.brackets(options)
-            return f"{QUANTITIES[name]}_{{{subject}}}{point}"
+            return f"{QUANTITIES[name]}_{{{subject}}}{point if options else ''}"
         if name == "KL":
             return r"D_{\mathrm{KL}}" + self.brackets(rf"{subject} \,\|\, {options}")
         if name == "cumulant":
@@ -216,6 +225,9 @@ class LatexPrinter(Printer):
 
     def function(self, expr: Basic) -> str:
         name, args = expr.func.__name__, expr.args
+        if is_matrix(expr):
+            rows = (" & ".join(rf"\displaystyle {self.show(entry)}" for entry in row) for row in expr)
+            return r"\begin{pmatrix} " + r" \\[1.5ex] ".join(rows) + r" \end{pmatrix}"
         if name in FENCES:
             return self.fenced(self.listed(args), *FENCES[name])
         if (

@@ -1,0 +1,161 @@
+"""A fitted model."""
+
+import math
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import sympy as sp
+
+from symstat.core.codec import decode, encode
+from symstat.core.errors import DataError, NoClosedForm, SymstatError
+from symstat.core.step import Message
+from symstat.data.fitting import uncertainty
+from symstat.data.fitting.newton import Peak
+from symstat.data.fitting.problem import Problem
+from symstat.data.result import Result
+from symstat.data.tables.cells import Floats
+from symstat.derivation import Derivation
+from symstat.render.outline import Block, Grid, Heading, Prose
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Fit(Result):
+    level = 0.95
+    """Of the intervals that are printed."""
+
+    def __init__(self, problem: Problem, peak: Peak) -> None:
+        self._problem, self._peak = problem, peak
+        self.estimates: dict[str, float] = dict(zip(problem.model.names, peak.theta, strict=False))
+        self.given, self.method = problem.model.given, problem.model.method
+        self.n, self.dropped = problem.size, problem.column.dropped
+        self.censored = problem.size - len(problem.x)
+        self._intervals: dict[tuple[str, float], tuple[float, float]] = {}
+
+    @cached_property
+    def loglik(self) -> float:
+        """Moments may give a support that misses an observation, and then this is -inf."""
+        problem, theta = self._problem, self._peak.theta
+        with np.errstate(all="ignore"):
+            if self.method == "mle" or not problem.model.plan.edges:
+                return problem.terrain.objective(theta, ())[0]
+            if any(theta[i] % 1 for i in problem.model.plan.integers):
+                return math.nan
+            return float(
+                problem.model.call(
+                    "logpmf" if problem.model.plan.discrete else "logpdf", theta, problem.x
+                ).sum()
+            )
+
+    @property
+    def aic(self) -> float:
+        return 2 * len(self.estimates) - 2 * self.loglik
+
+    @property
+    def bic(self) -> float:
+        return math.log(self.n) * len(self.estimates) - 2 * self.loglik
+
+    @cached_property
+    def covariance(self) -> Floats:
+        """Of the estimates, in their order."""
+        with np.errstate(all="ignore"):
+            return uncertainty.covariance(self._problem, self._peak)
+
+    @cached_property
+    def se(self) -> dict[str, float]:
+        """NaN for an integer, and for an estimate on an edge of its range: there is no curvature there."""
+        return dict(zip(self.estimates, np.sqrt(np.diag(self.covariance)).tolist(), strict=True))
+
+    def interval(self, name: str, level: float = 0.95) -> tuple[float, float]:
+        """Exact where there is a pivot, else by profile likelihood; for moments, by the delta method."""
+        if name not in self.estimates:
+            raise SymstatError(f"{name!r} was not estimated; the parameters are {', '.join(self.estimates)}")
+        if not (isinstance(level, float | np.floating) and 0 < level < 1):
+            raise SymstatError(f"the level must be between 0 and 1, such as 0.95; not {level!r}")
+        if (name, level) not in self._intervals:
+            index = list(self.estimates).index(name)
+            with np.errstate(all="ignore"):
+                found = uncertainty.interval(self._problem, self._peak, index, float(level), self.se[name])
+            self._intervals[name, level] = found
+        return self._intervals[name, level]
+
+    @cached_property
+    def derivation(self) -> Derivation:
+        """Of the estimators; or, with censoring, of the terms of the log-likelihood."""
+        model = self._problem.model
+        encoded = model.survival[1] if self.censored else model.plan.trace or model.matching.trace
+        trace = decode(encoded)
+        return Derivation(encode((trace.result, trace.solved)), encoded)
+
+    def _rows(self) -> list[tuple[str, float, float, float, float, str]]:
+        rows = []
+        for index, (name, value) in enumerate(self.estimates.items()):
+            try:
+                ends, kind = (
+                    self.interval(name, self.level),
+                    uncertainty.kind_of_interval(self._problem, index),
+                )
+            except (NoClosedForm, DataError):
+                ends, kind = (math.nan, math.nan), "none"
+            rows.append((name, value, self.se[name], *ends, kind))
+        return rows
+
+    def findings(self) -> list[Block]:
+        percent = f"{100 * self.level:.10g}%"
+        header = ["parameter", "estimate", "std. error", f"{percent} from", "to", "interval"]
+        rows = [["-" if cell != cell else cell for cell in row] for row in self._rows()]
+        opening = [
+            Message(f"fitted by {self.method}", model=" ".join(self.given.split()), count=f"{self.n:,}")
+        ]
+        opening += [Message("fit: censored", count=f"{self.censored:,}")] * bool(self.censored)
+        opening += [Message("fit: dropped", count=f"{self.dropped:,}")] * bool(self.dropped)
+        measures = {"loglik": f"{self.loglik:.8g}", "aic": f"{self.aic:.8g}", "bic": f"{self.bic:.8g}"}
+        notes = [
+            Message("fit: measures", **measures) if math.isfinite(self.loglik) else Message("fit: impossible")
+        ]
+        names = list(self.estimates)
+        if edges := sorted(uncertainty.irregular(self._problem, self._peak)):
+            notes.append(Message("fit: no curvature", parameters=tuple(sp.Symbol(names[i]) for i in edges)))
+        return [Prose(opening), Grid(header, rows), Prose(notes)]
+
+    def outline(self) -> list[Block]:
+        model, kinds = self._problem.model, dict.fromkeys(row[-1] for row in self._rows())
+        how = ["fit: censored likelihood"] * bool(self.censored)
+        if self.method == "mle" and (self.censored or not model.closed):
+            how.append("fit: by EM" if model.plan.mixture else "fit: by Newton")
+            how += ["fit: by scanning"] * bool(model.plan.integers or model.plan.corners)
+        how += [f"fit: {kind} interval" for kind in kinds if kind != "none"]
+        statistics = self._statistics()
+        return [
+            *self.derivation.outline(),
+            Heading(2, Message("fit: with the data")),
+            *([Grid(["statistic", "value"], statistics)] if statistics else []),
+            *self.findings(),
+            Prose([*map(Message, how)]),
+        ]
+
+    def _statistics(self) -> list[tuple[str, float]]:
+        from symstat.data.fitting.estimators import statistics_in
+
+        values = dict(zip((*self.estimates, *self._problem.model.plan.known), self._peak.theta, strict=True))
+        return statistics_in(self.derivation.trace, self._problem.x, values)
+
+    def data(self) -> dict[str, Any]:
+        def number(value: float) -> float | None:
+            return value if math.isfinite(value) else None
+
+        parameters = {
+            name: {"estimate": value, "se": number(error), "interval": [number(lo), number(hi)], "kind": kind}
+            for name, value, error, lo, hi, kind in self._rows()
+        }
+        counts = {"n": self.n, "censored": self.censored, "dropped": self.dropped, "level": self.level}
+        measures = {"loglik": number(self.loglik), "aic": number(self.aic), "bic": number(self.bic)}
+        described = {"model": self.given, "method": self.method, "column": self._problem.column.name}
+        return {**described, **counts, "estimates": self.estimates, "parameters": parameters, **measures}
+
+    def draw(self, figure: "Figure") -> None:
+        from symstat.data.fitting.plots import draw_fit
+
+        draw_fit(figure, self._problem, self._peak.theta)

@@ -1,0 +1,1 @@
+"""Estimators of a law's parameters from an independent sample."""
