@@ -20,7 +20,7 @@ def weather(**options):
 
 
 @pytest.mark.parametrize(
-    "rows", [ROW, [ROW], {"WIND": ["s"], "sky": ["o"], "day": [1]}, ["o", "s"], [["o", "s"]]]
+    "rows", [ROW, [ROW], {"WIND": ["S"], "sky": ["o"], "day": [1]}, ["o", "s"], [["o", "s"]]]
 )
 def test_smoothed_counts(rows):
     assert weather().predict_proba(rows)[0] == pytest.approx(np.array([NO, YES]) / (NO + YES))

@@ -123,6 +123,12 @@ def test_whatever_the_csv_module_writes_is_read_back(saved, seed):
     assert [*zip(table.numbers("x"), table.words("word"), strict=True)] == rows
 
 
+def test_words_that_differ_only_in_case_are_queried(saved):
+    with pytest.raises(DataError, match=r"row 3 of .*'yes' may be a slip for 'Yes'"):
+        read_table(saved("answer\nYes\nyes\nYes\n")).words("answer")
+    assert read_table(saved("gene\nAA\nAa\naa\n")).words("gene").tolist() == ["AA", "Aa", "aa"]
+
+
 def test_a_change_of_spelling_far_down_is_noticed(saved):
     with pytest.raises(DataError, match=r"row 502 of .*decimal mark"):
         read_column(saved("x;g\n" + "1,5;a\n" * 500 + "2.5;a\n"))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from symstat.core.errors import DataError
-from symstat.data.bayes.categorical import Categorical, spelling
+from symstat.data.bayes.categorical import Categorical
 from symstat.data.bayes.classifier import NaiveBayes
 from symstat.data.bayes.normal import estimated
 from symstat.data.tables import Table, read_table
@@ -70,9 +70,9 @@ def _check_classes(labels: list[Any], target: str, rows: int) -> None:
 
 
 def _prior(prior: Any, labels: list[Any]) -> Floats:
-    names = [*map(spelling, labels)]
+    names = [*map(str, labels)]
     if hasattr(prior, "items"):
-        prior = {spelling(label): value for label, value in prior.items()}
+        prior = {str(label): value for label, value in prior.items()}
         prior = [prior[name] for name in names] if prior.keys() == set(names) else None
     try:
         values = np.array(prior, dtype=float).reshape(len(labels))

@@ -9,7 +9,7 @@ from symstat.core.errors import DataError
 from symstat.core.step import Message
 from symstat.data.bayes import formulas
 from symstat.data.tables import Table
-from symstat.data.tables.cells import Floats, Indices, Levels
+from symstat.data.tables.cells import Floats, Indices, Levels, folded
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,16 +32,15 @@ def fraction(count: int, total: int, values: int, smoothing: float) -> str:
     return f"({count} + {smoothing:g})/({total} + {values}*{smoothing:g})"
 
 
-def spelling(label: Any) -> str:
-    """By which labels from two tables are matched."""
-    word = str(label)
-    return word.lower() if word.lower() in ("true", "false") else word
-
-
 def places(levels: Levels, labels: list[Any]) -> Indices:
-    """Each row's place among other labels, or -1."""
-    place = {spelling(label): i for i, label in enumerate(labels)}
-    return np.array([*(place.get(spelling(label), -1) for label in levels.labels), -1])[levels.codes]
+    """Each row's place among other labels, or -1. A label that is not there may be in another case."""
+    exact = {str(label): i for i, label in enumerate(labels)}
+    found = [exact.get(str(label), -1) for label in levels.labels]
+    if -1 in found:
+        loose = {folded(word): i for word, i in exact.items()}
+        pairs = zip(found, levels.labels, strict=True)
+        found = [i if i >= 0 else loose.get(folded(str(label)), -1) for i, label in pairs]
+    return np.array([*found, -1]).take(levels.codes)
 
 
 class Categorical:

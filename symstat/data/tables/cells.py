@@ -23,6 +23,7 @@ NUMBER_LIKE = (
 )
 """Meant as a number, even if it cannot be read as one. Both `re` and polars understand it."""
 DATE_LIKE = r"^\d{1,4}\.\d\d?\.\d\d(\d\d)?$"
+GENOTYPE = re.compile(r"(([a-z])\2)+", re.IGNORECASE)
 
 
 def is_number_like(cell: str) -> bool:
@@ -89,6 +90,12 @@ def finite_or_missing(values: Floats) -> Floats:
 
 def has_digit(cell: str) -> bool:
     return any(map(str.isdigit, cell))
+
+
+def folded(word: str) -> str:
+    """Without the differences that are usually slips. Case counts in a genotype, such as Aa."""
+    plain = unicodedata.normalize("NFKC", word).rstrip(".\0")
+    return plain if GENOTYPE.fullmatch(plain) else plain.casefold()
 
 
 def levels_of_words(distinct: Iterable[str | None], codes: NDArray[Any]) -> Levels:

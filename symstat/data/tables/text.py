@@ -14,6 +14,7 @@ from symstat.data.tables.cells import (
     Floats,
     Levels,
     finite_or_missing,
+    folded,
     has_digit,
     is_number_like,
     levels_of,
@@ -34,6 +35,18 @@ def _spelling(mark: str) -> str:
 
 def _first(mask: pl.Series) -> int:
     return int(mask.arg_true()[0])
+
+
+def _refuse_slips(levels: Levels) -> None:
+    first: dict[str, int] = {}
+    for code, label in enumerate(levels.labels):
+        if (other := first.setdefault(folded(label), code)) != code:
+            rare, usual = sorted((code, other), key=lambda each: (levels.codes == each).sum())
+            raise BadCell(
+                int((levels.codes == rare).argmax()),
+                f"{levels.labels[rare]!r} may be a slip for {levels.labels[usual]!r}; "
+                "spell them alike, or rename one if they differ",
+            )
 
 
 class Text:
@@ -74,7 +87,10 @@ class Text:
                 if not (abs(self.numbers) >= 2**53).any():  # longer codes would lose their last digits
                     return levels_of(self.numbers)
         codes = self.cells.cast(pl.Enum(self._distinct)).to_physical().cast(pl.Int64).fill_null(-1)
-        return levels_of_words([*self._distinct, None], codes.to_numpy())
+        levels = levels_of_words([*self._distinct, None], codes.to_numpy())
+        if self.neighbours:
+            _refuse_slips(levels)
+        return levels
 
     @cached_property
     def _distinct(self) -> list[str]:
