@@ -1,0 +1,79 @@
+"""A derivation of several results from one model."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from symstat.core.codec import decode, encode
+from symstat.core.errors import SymstatError
+from symstat.core.step import Step
+from symstat.core.trace import Trace
+from symstat.data.result import Result
+from symstat.derivation import Derivation
+from symstat.render.outline import Block, derivation_outline
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def derivation_of(trace: Trace) -> Derivation:
+    return Derivation(encode((trace.result, trace.solved)), encode(trace))
+
+
+class Chapters(Derivation):
+    """Steps among headings and remarks. The trace gives the model, the question and the result."""
+
+    def __init__(self, trace: Trace, pages: Sequence[Block | Step]) -> None:
+        whole = replace(trace, steps=tuple(page for page in pages if isinstance(page, Step)))
+        super().__init__(encode((whole.result, whole.solved)), encode(whole))
+        self._pages = encode(pages)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Only what is encoded is kept, as pickling would evaluate the expressions."""
+        return object.__new__, (type(self),), {k: v for k, v in vars(self).items() if k != "trace"}
+
+    def compile(self) -> NoReturn:
+        raise SymstatError(
+            "this derivation has several results: with no numbers, use regress(...).compile(), "
+            "or compile the profit or the risk of overbook()"
+        )
+
+    def export(self, target: str = "numpy", name: str = "value") -> NoReturn:
+        self.compile()
+
+    def outline(self) -> list[Block]:
+        blocks: list[Block] = []
+        bare = replace(self.trace, assumptions=(), laws={}, definitions={}, introduced={})
+        for are_steps, group in groupby(decode(self._pages), lambda page: isinstance(page, Step)):
+            run = tuple(group)
+            blocks += _body(replace(bare, steps=run)) if are_steps else run
+        return blocks
+
+
+def statement_of(trace: Trace) -> list[Block]:
+    """Of its model."""
+    return _body(replace(trace, steps=()))
+
+
+def _body(trace: Trace) -> list[Block]:
+    """Its outline, without the title and the conclusion."""
+    return derivation_outline(replace(trace, solved=False))[1:-1]
+
+
+class InSymbols(Result):
+    """The result of a method that was given no numbers: its findings are its derivation."""
+
+    @property
+    @abstractmethod
+    def derivation(self) -> Derivation: ...
+
+    def outline(self) -> list[Block]:
+        return self.derivation.outline()
+
+    def findings(self) -> list[Block]:
+        return self.outline()
+
+    def draw(self, figure: "Figure") -> None:
+        raise SymstatError("there is nothing to plot without numbers")

@@ -1,0 +1,1 @@
+"""The likelihood of a regression, its equations and their solution."""
