@@ -6,7 +6,8 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from symstat import worker
-from symstat.core.errors import DataError, ModelError, NoClosedForm, SymstatError
+from symstat.codegen.loading import module_of
+from symstat.core.errors import DataError, ModelError, NoClosedForm, SymstatError, TimeLimit
 
 if TYPE_CHECKING:
     from symstat.sampling.base import Sampler
@@ -22,8 +23,14 @@ class Distribution:
         if not isinstance(of, str | None):
             raise SymstatError(f"`of` must be text, such as 'X + Y', not {type(of).__name__}")
         self.given, self.timeout = given, timeout
-        ((self.of, self.problem),) = worker.stream("describe", given, of, timeout=timeout)
-        """`problem` says why the law has no formulas, if it has none. It can then only be sampled."""
+        found = worker.stream("describe", given, of, timeout=timeout)
+        self.of: str = next(found)
+        self.problem: str | None
+        """Why the law has no formulas, if it has none. It can then only be sampled."""
+        try:
+            (self.problem,) = found
+        except TimeLimit as limit:
+            self.problem = f"the law of {self.of} was {limit}"
         self._sources: dict[tuple[str, str], str] = {}
 
     def export(self, target: str = "numpy", name: str = "law") -> str:
@@ -62,12 +69,9 @@ class Functions:
 
     def __init__(self, distribution: Distribution, backend: str) -> None:
         self.distribution, self.backend = distribution, backend
-        self._module: dict[str, Any] = {"__name__": __name__}
+        self._module: dict[str, Any] = {}
         if not distribution.problem:
-            # The source is symstat's own: of the user's text it has only checked names, and comments.
-            exec(
-                compile(distribution.export(backend), f"<the law of {distribution.of}>", "exec"), self._module
-            )
+            self._module = module_of(distribution.export(backend), backend)
             self._module |= {"ParameterError": ModelError, "ArgumentError": DataError}
         self._sampler = lru_cache(maxsize=16)(distribution.sampler)
         vars(self).update({name: self._module[name] for name in FUNCTIONS if name in self._module})

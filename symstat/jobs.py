@@ -49,15 +49,15 @@ def clear_caches() -> Iterator[None]:
     yield from ()
 
 
-def describe(given: str, of: str | None) -> Iterator[tuple[str, str | None]]:
-    """The subject, and why its law has no formulas if it has none."""
-    subject = subject_of(given, of)
+def describe(given: str, of: str | None) -> Iterator[str | None]:
+    """The subject; then why its law has no formulas, if it has none."""
+    yield (subject := subject_of(given, of))
     try:
         formulas_of(given, subject)
     except NoClosedForm as error:
-        yield subject, str(error)
+        yield str(error)
     else:
-        yield subject, None
+        yield None
 
 
 def export_law(given: str, of: str, target: str, name: str) -> Iterator[str]:

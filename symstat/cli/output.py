@@ -1,6 +1,7 @@
 """What the commands share: their usual options, and documents by suffix."""
 
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -26,6 +27,24 @@ timeout_option = click.option(
     default=30.0,
     show_default=True,
     help="Seconds for each derivation.",
+)
+
+
+def _settings(context: click.Context, option: click.Parameter, typed: tuple[str, ...]) -> dict[str, float]:
+    values: dict[str, float] = {}
+    for setting in typed:
+        name, _, value = (side.strip() for side in setting.partition("="))
+        if name in values:
+            raise click.BadParameter(f"{name} is given twice.")
+        try:
+            values[name] = float(Fraction(value))
+        except (ValueError, ArithmeticError):
+            raise click.BadParameter(f"{setting!r} is not a name and a number, such as k=1.5.") from None
+    return values
+
+
+values_option = click.option(
+    "--set", "values", multiple=True, callback=_settings, metavar="NAME=VALUE", help="A parameter."
 )
 
 

@@ -1,13 +1,14 @@
 """A derivation's result as a broadcasting NumPy function.
 
-Where NumPy and SciPy have no reliable value, because a function is missing, a factor overflows, terms
-cancel or an integral is left, that entry is evaluated in ball arithmetic instead.
+The formula is first rewritten for floating point. Where that gives no reliable value, because a function
+is missing, a factor overflows, terms cancel or an integral is left, the entry is found in ball arithmetic.
 """
 
 import keyword
 import operator
 import warnings
-from functools import reduce
+from collections.abc import Callable
+from functools import cache, partial, reduce
 from typing import Any
 
 import numpy as np
@@ -17,9 +18,11 @@ from numpy.typing import ArrayLike
 from sympy import Basic
 
 from symstat.checking.definitions import Definitions
+from symstat.codegen.stable import Stable, in_basic_functions
 from symstat.core.build import INDEX, NOT_FINITE, symbols_in
 from symstat.core.codec import decode, encode
 from symstat.core.errors import DataError, ModelError, SymstatError
+from symstat.core.facts import Facts
 from symstat.core.law import Distribution
 from symstat.core.nodes import Binder, Quantity, RandomVariable
 from symstat.core.text import text
@@ -45,6 +48,7 @@ class Compiled:
         except Unevaluable as reason:
             raise SymstatError(f"{text(trace.question)} cannot be evaluated numerically: {reason}") from None
         self.trace, self.assumptions = trace, trace.assumptions
+        self.stable = cache(partial(_stable, Stable(Facts().assume(sp.And(*trace.assumptions)))))
         laws = (
             symbol
             for law in self.definitions.laws.values()
@@ -87,7 +91,9 @@ class Compiled:
         with np.errstate(all="ignore"):
             self._check(columns, count)
             result = (
-                self._estimates(columns, count) if self.simulated else _values(self.formula, columns, count)
+                self._estimates(columns, count)
+                if self.simulated
+                else _values(self.formula, self.stable, columns, count)
             )
             missing = reduce(operator.or_, map(np.isnan, columns.values()), np.False_)
         return (np.where(missing, np.nan, result) if missing.any() else result).reshape(shape)[()]
@@ -149,22 +155,31 @@ def _rows(columns: Columns, chosen: Any) -> Columns:
     return {name: column[chosen] if column.ndim else column for name, column in columns.items()}
 
 
-def _values(expr: Basic, columns: Columns, count: int) -> Array:
+def _stable(stable: Stable, expr: Basic) -> Basic:
+    return (
+        expr
+        if expr.has(sp.I, Binder, sp.Set, sp.Piecewise, *NOT_FINITE)
+        else stable.value(in_basic_functions(expr))
+    )
+
+
+def _values(expr: Basic, stable: Callable[[Basic], Basic], columns: Columns, count: int) -> Array:
     """Each case of a formula is evaluated only where it applies."""
     result = np.full(count, np.nan, dtype=complex if expr.has(sp.I) else float)
     if isinstance(expr, sp.Piecewise) and not any(case.has(sp.Integral, sp.Sum) for _, case in expr.args):
         undecided = np.ones(count, bool)
         for value, case in expr.args:
             if (chosen := undecided & floats(case, columns)).all():
-                return _values(value, columns, count).astype(result.dtype, copy=False)
+                return _values(value, stable, columns, count).astype(result.dtype, copy=False)
             if chosen.any():
-                result[chosen] = _values(value, _rows(columns, chosen), int(chosen.sum()))
+                result[chosen] = _values(value, stable, _rows(columns, chosen), int(chosen.sum()))
                 undecided &= ~chosen
         return result
-    result[:] = np.nan if expr.has(sp.Piecewise) and expr.has(Binder) else floats(expr, columns)
+    rewritten = stable(expr)
+    result[:] = np.nan if expr.has(sp.Piecewise) and expr.has(Binder) else floats(rewritten, columns)
     trusted = np.isfinite(result)
-    if expr.has(sp.Add):
-        trusted &= np.abs(floats(expr, columns, JOLT) - result) <= np.abs(result) * JOLT * MOST_AMPLIFIED
+    if rewritten.has(sp.Add):
+        trusted &= np.abs(floats(rewritten, columns, JOLT) - result) <= np.abs(result) * JOLT * MOST_AMPLIFIED
     if expr not in NOT_FINITE and not trusted.all():
         used = {symbol.name: columns[symbol.name] for symbol in symbols_in(expr)}
         if not any(column.ndim for column in used.values()):

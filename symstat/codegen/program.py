@@ -27,6 +27,10 @@ from symstat.questions.formulas import POINT, Formulas
 SIDES = {"cdf": -1, "sf": 1, "logcdf": -1, "logsf": 1, "ppf": -1, "isf": 1}
 
 
+def functions_of(law: Formulas) -> list[str]:
+    return [*(("pdf", "logpdf") if law.continuous else ("pmf", "logpmf")), *SIDES]
+
+
 @cache
 def helpers() -> dict[str, ast.FunctionDef]:
     modules = (
@@ -197,8 +201,7 @@ class LawProgram(Program):
     def __init__(self, law: Formulas, primitives: Iterable[str], reserved: Iterable[str]) -> None:
         super().__init__(law.parameters, law.facts, primitives, reserved)
         self.formulas, self.assumptions = law, law.assumptions
-        self.density = "pdf" if law.continuous else "pmf"
-        self.public = [self.density, f"log{self.density}", *SIDES]
+        self.public = functions_of(law)
         try:
             self._define_parts()
         except Unprintable as function:

@@ -46,11 +46,11 @@ COMPARISONS = {sp.Lt: (-1,), sp.Le: (-1, 0), sp.Gt: (1,), sp.Ge: (0, 1), sp.Eq: 
 CONSTANT_BITS = 1024
 
 
-def evaluate(expr: Basic, point: Point) -> Value:
+def evaluate(expr: Basic, point: Point, negligible: float = 2.0**-300) -> Value:
     """The value at a point: a fraction, a ball, an `Infinite`, a truth value, or a tuple for a set."""
     compiled = _compile(expr)
     try:
-        return accurately(lambda: compiled(point), negligible=arb(2) ** -300)
+        return accurately(lambda: compiled(point), negligible=negligible)
     except (ArithmeticError, ValueError, AttributeError, TypeError) as error:
         raise Unevaluable(f"an undefined value ({error})") from error
 

@@ -14,8 +14,9 @@ from sympy import Basic
 Array = NDArray[Any]
 Columns = dict[str, Any]
 
-SAME_IN_NUMPY = "exp log sin cos tan sinh cosh tanh floor sign"
+SAME_IN_NUMPY = "exp expm1 log1p atan2 log sin cos tan sinh cosh tanh floor sign"
 SAME_IN_SCIPY = "gamma beta erf erfc erfi erfinv polygamma gammainc gammaincinv betainc betaincinv"
+SAME_IN_SCIPY += " erfcinv log_ndtr gammaincc gammainccinv betainccinv"
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(np, name) for name in SAME_IN_NUMPY.split()},
     **{name: getattr(special, name) for name in SAME_IN_SCIPY.split()},
@@ -28,6 +29,10 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "Min": lambda *values: reduce(np.minimum, values),
     "Not": np.logical_not,
     "Snapped": lambda x: np.round(x, 10) if np.max(np.abs(x), initial=0) < 1e290 else x,
+    "beta_tail": lambda a, b, y, rest: np.where(
+        y < 0.9, special.betainc(a, b, y), special.betaincc(b, a, rest)
+    ),
+    "beta_rest": lambda a, b, level, y: special.betainccinv(b, a, level),
     "HeldPower": np.power,
     "harmonic": lambda n, s=1: (
         special.digamma(n + 1) + np.euler_gamma if s == 1 else special.zeta(s) - special.zeta(s, n + 1)

@@ -17,6 +17,7 @@ from symstat.core.facts import Facts, Split
 from symstat.core.law import Atom, Lattice, Part, Stretch
 from symstat.core.memo import memo
 from symstat.core.nodes import Quantity, Unsolved, outermost
+from symstat.core.special import betaincinv, gammaincinv
 from symstat.model.build import build_model
 from symstat.model.parts import span
 from symstat.quantities.distribution import cdf, subject_law
@@ -44,7 +45,7 @@ class Formulas:
     """Closed forms of the distribution function, at -1, and of the survival function, at 1."""
     quantile: Expr | None
     moments: tuple[Expr, Expr] | None
-    """The mean and the variance."""
+    """The mean and the variance, where a target may have to search for quantiles."""
 
     @property
     def continuous(self) -> bool:
@@ -102,6 +103,10 @@ def formulas_of(given: str, of: str) -> Formulas:
     if any(depends(c, POINT) for c in constants) or len(constants) > 1:
         raise NoClosedForm(f"the density of {of} has no closed form")
     parts = [part.substituted(dict.fromkeys(constants, S.One)) for part in parts]
+    # Quadrature finds a constant more surely than a hypergeometric series does.
+    factors = {sp.Mul(*(f for f in sp.Mul.make_args(p.formula) if f.has(sp.hyper))) for p in parts}
+    if len(factors) == 1 and (factor := factors.pop()) != 1 and not depends(factor, POINT):
+        parts, constants = [part.scaled(1 / factor) for part in parts], {factor}
     fields = sp.Tuple(*(sp.Tuple(p.formula, p.lo, p.hi, p.when) for p in parts))
     symbols = symbols_in(fields) - {POINT}
     derived = _Derived(setting.solver(facts), question)
@@ -110,7 +115,7 @@ def formulas_of(given: str, of: str) -> Formulas:
     quantile = derived.quantile() if tails[-1] else None
     moments = (
         (derived.closed("E"), derived.closed("Var"))
-        if closed and quantile is None and tails[-1] + tails[1]
+        if closed and (quantile is None or quantile.has(gammaincinv, betaincinv)) and tails[-1] + tails[1]
         else (None,)
     )
     return Formulas(
@@ -153,7 +158,7 @@ def _mass(part: Part, facts: Facts) -> Expr | None:
     x = facts.fresh("xyz", part.formula)
     with suppress(Declined, Split):
         total = value_of(part.substituted({POINT: x}).total(S.One, x), facts.assume(part.when))
-        return total if is_closed(total) and not total.has(sp.Sum, sp.Piecewise) else None
+        return total if is_closed(total) and not total.has(sp.Sum, sp.Piecewise, sp.hyper) else None
     return None
 
 

@@ -4,7 +4,6 @@ import contextlib
 import os
 import sys
 from collections.abc import Callable, Iterator
-from fractions import Fraction
 from keyword import iskeyword
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from symstat import worker
-from symstat.cli.output import file_option, json_option, timeout_option
+from symstat.cli.output import file_option, json_option, timeout_option, values_option
 from symstat.core.errors import SymstatError
 from symstat.core.files import whole_file
 from symstat.core.progress import with_progress
@@ -32,19 +31,6 @@ def _count(context: click.Context, option: click.Parameter, typed: str) -> int:
     raise click.BadParameter(f"{typed!r} is not a positive whole number, such as 1000 or 1e6.")
 
 
-def _settings(context: click.Context, option: click.Parameter, typed: tuple[str, ...]) -> dict[str, float]:
-    values: dict[str, float] = {}
-    for setting in typed:
-        name, _, value = (side.strip() for side in setting.partition("="))
-        if name in values:
-            raise click.BadParameter(f"{name} is given twice.")
-        try:
-            values[name] = float(Fraction(value))
-        except (ValueError, ArithmeticError):
-            raise click.BadParameter(f"{setting!r} is not a name and a number, such as k=1.5.") from None
-    return values
-
-
 @click.command()
 @click.argument("model")
 @click.option(
@@ -52,7 +38,7 @@ def _settings(context: click.Context, option: click.Parameter, typed: tuple[str,
 )
 @click.option("--seed", type=click.IntRange(0), help="The same seed gives the same draws.")
 @click.option("--of", "subject", metavar="EXPR", help="What to draw, such as X + Y or (X, Y).")
-@click.option("--set", "values", multiple=True, callback=_settings, metavar="NAME=VALUE", help="A parameter.")
+@values_option
 @click.option("--method", type=click.Choice(METHODS), help="By default, the fastest.")
 @click.option("--proposal", metavar="LAW", help="For rejection: the law of the proposals.")
 @click.option("-k", type=float, help="For rejection: the envelope's constant. By default, the least.")
