@@ -8,6 +8,7 @@ from scipy import special, stats
 import symstat as ss
 from symstat.checking.steps import Verdict, check_steps
 from symstat.cli import run
+from symstat.data.bayes.formulas import ESTIMATES
 
 WEATHER = {"sky": [*"ssorrrossr"], "wind": [*"wsswwsswww"], "play": [*"nnyyynynyy"]}
 # By hand, for an overcast sky and a strong wind: prior, sky, wind.
@@ -126,12 +127,19 @@ def test_bad_input(call, message):
         call()
 
 
+def test_the_estimates_are_those_that_were_derived():
+    x = [1.5, 2, 7]
+    feature = ss.naive_bayes({"x": [*x, 0, 1], "y": [*"aaabb"]}, "y").features["x"]
+    assert feature.variances[0] == pytest.approx(ESTIMATES.derivation.compile()(X=x))
+
+
 def test_the_derivation_holds_and_can_fail():
     derivation = weather().derivation
     report = derivation.check()
     assert (report.failed, report.unchecked) == ([], [])
-    wrong = tuple(replace(step, after=2 * step.after, substeps=()) for step in derivation.steps)
-    assert {verdict for verdict, _ in check_steps(replace(derivation.trace, steps=wrong))} == {Verdict.FAILED}
+    for trace in (lemma.derivation.trace for lemma in derivation.lemmas):
+        wrong = replace(trace.steps[-1], after=2 * trace.result, substeps=())
+        assert next(check_steps(replace(trace, steps=(wrong,))))[0] is Verdict.FAILED
 
 
 def test_the_command(tmp_path, capsys, monkeypatch):

@@ -109,8 +109,9 @@ def test_the_derivation_holds_and_can_fail():
     derivation = ss.describe({"a": WEIGHTS, "b": WEIGHTS}).derivation
     report = derivation.check()
     assert (report.failed, report.unchecked) == ([], [])
-    wrong = tuple(replace(step, after=2 * step.after) for step in derivation.steps[-1:])
-    assert next(check_steps(replace(derivation.trace, steps=wrong)))[0] is Verdict.FAILED
+    for trace in (lemma.derivation.trace for lemma in derivation.lemmas):
+        wrong = replace(trace.steps[-1], after=2 * trace.result, substeps=())
+        assert next(check_steps(replace(trace, steps=(wrong,))))[0] is Verdict.FAILED
 
 
 def test_the_command(tmp_path, capsys):

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sympy import Basic, lambdify
 
-from symstat.core.codec import encode
-from symstat.core.step import Message
-from symstat.derivation import DEFAULT_TIMEOUT, Derivation
+from symstat.core.step import Message, Step
+from symstat.derivation import DEFAULT_TIMEOUT, Derivation, Report
+from symstat.render.data import derivation_data
 from symstat.render.outline import Block, Heading, Prose
 
 
@@ -47,15 +47,32 @@ class Lemma:
         return [*opening, *self.derivation.outline()[1:]]
 
 
-def joined(lemmas: Sequence[Lemma]) -> Derivation:
-    """All their steps, ending in the last one's result. A name must mean one thing in all of them."""
-    traces = [lemma.derivation.trace for lemma in lemmas]
-    trace = replace(
-        traces[-1],
-        steps=tuple(step for trace in traces for step in trace.steps),
-        assumptions=tuple(dict.fromkeys(condition for trace in traces for condition in trace.assumptions)),
-        laws={variable: law for trace in traces for variable, law in trace.laws.items()},
-        introduced={name: meaning for trace in traces for name, meaning in trace.introduced.items()},
-        stated=tuple(statement for trace in traces for statement in trace.stated),
-    )
-    return Derivation(encode((trace.result, trace.solved)), encode(trace))
+class Joined(Derivation):
+    """The steps of several lemmas, each under its own model. The result is the last one's."""
+
+    def __init__(self, lemmas: Sequence[Lemma]) -> None:
+        super().__init__(*lemmas[-1].derivation._encoded)
+        self.lemmas = lemmas
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Joined, ([replace(lemma) for lemma in self.lemmas],)
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return tuple(step for lemma in self.lemmas for step in lemma.derivation.steps)
+
+    def check(self, timeout: float | None = DEFAULT_TIMEOUT) -> Report:
+        """The time limit is for each lemma."""
+        reports = [lemma.derivation.check(timeout) for lemma in self.lemmas]
+        return Report(
+            [step for report in reports for step in report.held],
+            [step for report in reports for step in report.failed],
+            [step for report in reports for step in report.unchecked],
+            {step: grounds for report in reports for step, grounds in report.grounds.items()},
+        )
+
+    def outline(self) -> list[Block]:
+        return [block for lemma in self.lemmas for block in lemma.outline()]
+
+    def data(self) -> dict[str, Any]:
+        return derivation_data(replace(self.trace, steps=self.steps))

@@ -14,7 +14,7 @@ from symstat.data.bayes import formulas
 from symstat.data.bayes.categorical import Categorical, smoothed
 from symstat.data.bayes.normal import Normal, NormalProduct
 from symstat.data.bayes.predictions import Explanation, Predictions
-from symstat.data.lemmas import joined
+from symstat.data.lemmas import Joined
 from symstat.data.result import Result
 from symstat.data.tables import Table, read_table
 from symstat.data.tables.cells import Floats, Indices
@@ -92,7 +92,7 @@ class NaiveBayes(Result):
 
     @cached_property
     def derivation(self) -> Derivation:
-        return joined(formulas.LEMMAS)
+        return Joined(formulas.LEMMAS)
 
     def findings(self) -> list[Block]:
         rows: list[list[Any]] = [["rows", *self.counts.tolist()], ["prior", *self.prior.tolist()]]
@@ -110,7 +110,7 @@ class NaiveBayes(Result):
         prior = Message("prior as given" if self.prior_is_given else "prior smoothed")
         return [
             Heading(1, Message("naive Bayes for", target=self.target)),
-            *(block for lemma in formulas.LEMMAS for block in lemma.outline()),
+            *self.derivation.outline(),
             Prose([Message("naive assumption")]),
             Heading(2, Message("estimates of the classifier")),
             Prose([Message("smoothing used", smoothing=f"{self.smoothing:g}"), prior]),

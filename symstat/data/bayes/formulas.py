@@ -8,20 +8,19 @@ from sympy import Symbol, collect, expand
 from symstat.data.lemmas import Lemma, elementary
 from symstat.data.tables.cells import Floats
 
-NORMAL = "X ~ Normal(mean=mu, var=v)"
-
 SMOOTHED = Lemma(
     "Laplace smoothing",
     "E[T | N = c]",
     "T ~ Beta(lambda, (S - 1)*lambda); N ~ Binomial(m, T); S > 1; lambda > 0",
 )
-LOG_DENSITY = Lemma("factor of a numeric feature", "log(pdf(X, mu + d))", NORMAL)
+ESTIMATES = Lemma("law of a numeric feature", "mle(X, v)", "X[1..n] ~ Normal(mean=mu, var=v)")
+LOG_DENSITY = Lemma("factor of a numeric feature", "log(pdf(Z, mu + d))", "Z ~ Normal(mean=mu, var=v)")
 POSTERIOR = Lemma(
     "posterior of a class",
     "P(C | A and B)",
     "A, B, C events; P(C) = p; P(A | C) = a; P(B | A and C) = b; P(A and B | not C) = r",
 )
-LEMMAS = (SMOOTHED, LOG_DENSITY, POSTERIOR)
+LEMMAS = (SMOOTHED, ESTIMATES, LOG_DENSITY, POSTERIOR)
 
 
 @cache

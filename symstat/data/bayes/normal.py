@@ -109,7 +109,7 @@ def estimated(table: Table, names: Sequence[str], classes: Levels) -> list[Norma
 
 
 def _moments(values: Floats) -> tuple[Floats, Floats, Floats]:
-    """Each row's count, mean and variance. The values are overwritten."""
+    """Each row's count, and the mean and variance of `formulas.ESTIMATES`. The values are overwritten."""
     # Deviations from one of the values keep their digits, and are exactly 0 if all are equal.
     origins, counts = np.fmin.reduce(values, axis=1), np.full(len(values), float(values.shape[1]))
     values -= origins[:, None]

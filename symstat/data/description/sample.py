@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from symstat.core.errors import DataError
 from symstat.core.step import Message
 from symstat.data.description import formulas, plots
-from symstat.data.lemmas import joined
+from symstat.data.lemmas import Joined
 from symstat.data.result import Result
 from symstat.data.tables import Column
 from symstat.data.tables.cells import Floats
@@ -160,7 +160,7 @@ class Description(Result):
 
     @cached_property
     def derivation(self) -> Derivation:
-        return joined(formulas.OF_A_SAMPLE)
+        return Joined(formulas.OF_A_SAMPLE)
 
     def statistics(self) -> dict[str, float]:
         names = ("n", "dropped", "mean", "se", "var", "sd", "skewness", "kurtosis")
@@ -173,7 +173,7 @@ class Description(Result):
         return [summary([self])]
 
     def outline(self) -> list[Block]:
-        return [*worked([self]), *(block for lemma in formulas.OF_A_SAMPLE for block in lemma.outline())]
+        return [*worked([self]), *self.derivation.outline()]
 
     def data(self) -> dict[str, Any]:
         box, (counts, edges) = self.box(), self.histogram()

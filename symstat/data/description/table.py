@@ -10,7 +10,7 @@ from symstat.core.errors import DataError
 from symstat.core.step import Message
 from symstat.data.description import formulas, plots
 from symstat.data.description.sample import BLOCK, Description, finite, shown, summary, worked
-from symstat.data.lemmas import joined
+from symstat.data.lemmas import Joined
 from symstat.data.result import Result
 from symstat.data.tables import Table
 from symstat.data.tables.cells import Floats
@@ -64,15 +64,14 @@ class TableDescription(Result):
 
     @cached_property
     def derivation(self) -> Derivation:
-        return joined(LEMMAS)
+        return Joined(LEMMAS)
 
     def findings(self) -> list[Block]:
         return [summary([*self.columns.values()]), *self._relations()]
 
     def outline(self) -> list[Block]:
         heading, numbers, *details = worked([*self.columns.values()])
-        proofs = [block for lemma in LEMMAS for block in lemma.outline()]
-        return [heading, numbers, *self._relations(), *details, *proofs]
+        return [heading, numbers, *self._relations(), *details, *self.derivation.outline()]
 
     def _relations(self) -> list[Block]:
         blocks: list[Block] = []

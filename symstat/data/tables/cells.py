@@ -83,7 +83,7 @@ class Numbers:
 
 
 def finite_or_missing(values: Floats) -> Floats:
-    if (infinite := np.isinf(values)).any():
+    if np.count_nonzero(infinite := np.isinf(values)):
         raise BadCell(int(infinite.argmax()), "the value is infinite")
     return values
 
