@@ -14,7 +14,9 @@ from symstat.core.law import Atom, Lattice, Part, Stretch
 from symstat.core.ring import expanded, linear_in
 from symstat.questions.formulas import POINT, Formulas
 
-stirling_error, deviance, log_total = map(sp.Function, ("stirling_error", "deviance", "log_total"))
+stirling_error, deviance, log_total, summed_tail = map(
+    sp.Function, ("stirling_error", "deviance", "log_total", "summed_tail")
+)
 
 SMALLEST = S(10) ** -300
 LARGEST_CONSTANT = 100
@@ -170,7 +172,29 @@ def _shortened(condition: Basic, facts: Facts) -> Basic:
     return sp.And(*parts)
 
 
+def _is_a_plain_product(law: Formulas) -> bool:
+    """Masses made of powers and factorials, which cannot fall to nothing and rise again."""
+    sums = (total for total in law.parts[0].formula.atoms(sp.Add) if depends(total, POINT))
+    single = len({part.formula for part in law.parts}) == 1 and not law.overlapping
+    single = (
+        single
+        and all(isinstance(part, Lattice) for part in law.parts)
+        and (len(law.parts) == 1 or all(p.when is not sp.true for p in law.parts))
+    )
+    return single and not law.unnormalised and all(linear_in(total, POINT) for total in sums)
+
+
 def tails(law: Formulas, side: int, logarithm: bool) -> Iterator[Piece]:
+    if not law.tails[side] and _is_a_plain_product(law):
+        own, other = (summed_tail(POINT, way, *law.parameters) for way in (side, -side))
+        if logarithm:
+            yield Piece(sp.true, sp.log(own, evaluate=False), (relation(sp.Le, own, S.Half),))
+        yield (
+            Piece(sp.true, log1p(-other), (relation(sp.Le, other, S.Half),))
+            if logarithm
+            else Piece(sp.true, own)
+        )
+        yield from [Piece(sp.true, 1 - other, (relation(sp.Le, other, S.Half),))] * (not logarithm)
     if not logarithm:
         yield from (
             Piece(when, stable.value(value)) for when, value, stable in _branches(law.tails[side], law.facts)

@@ -178,7 +178,11 @@ class _Derived:
             value = solver.apart(
                 self.question.another(name, self.question.subject, *options), facts or solver.facts
             )
-            return substitute(value, {self.x: POINT}) if is_closed(value) and not value.has(sp.Sum) else None
+            return (
+                substitute(value, {self.x: POINT})
+                if is_closed(value) and not value.has(sp.Sum, sp.hyper, sp.lerchphi)
+                else None
+            )
         return None
 
     def tails(self) -> dict[int, list[Expr]]:

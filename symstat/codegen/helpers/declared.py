@@ -23,6 +23,7 @@ part_log_density: Callable[..., Wide]
 log_density: Callable[..., Wide]
 log_tail: Callable[..., Wide]
 """Of a point, a side and a bound below which the result may be rough. The side -1 includes the point."""
+quick_pmf: Callable[..., float]
 tail_at: Callable[..., float]
 slope_at: Callable[..., float]
 """The logarithm of the density, leaving out any atoms."""

@@ -12,6 +12,7 @@ from symstat.codegen.helpers.declared import (
     log_tail,
     lowest,
     nan,
+    quick_pmf,
     slope_at,
     sqrt,
     tail_at,
@@ -29,6 +30,20 @@ def careful_log_density(x: float, *law: float) -> float:
 
 def careful_tail(x: float, side: float, *law: float) -> float:
     return min(plain_exp(log_tail(x, side, -800.0, *law)), 1.0)
+
+
+def summed_tail(x: float, side: float, *law: float) -> float:
+    """Mass by mass, or NaN if 200 are too few. An endless tail must have no second hump."""
+    k = min(max(floor(x), lowest(*law) - 1), highest(*law)) + (1.0 if side > 0 else 0.0)
+    left = highest(*law) - k + 1 if side > 0 else k - lowest(*law) + 1
+    found = 0.0 if (left <= 200 or left == inf) and abs(k) < 1e15 else nan
+    mass = 1.0
+    count = 0.0
+    while count < left and found == found and (left < inf or mass > 1e-19 * found):
+        mass = quick_pmf(k + side * count, *law)
+        count = count + 1
+        found = found + mass if count <= 200 else nan
+    return min(found, 1.0)
 
 
 def careful_log_tail(x: float, side: float, *law: float) -> float:

@@ -39,7 +39,9 @@ def checked(parameters: Parameters, x: Any, values: Sequence[Any]) -> tuple[Any,
             np.broadcast_shapes(x.shape, *(value.shape for value in law))
         except ValueError as error:
             raise ArgumentError(f"the arguments do not broadcast: {error}") from None
-    missing = sum(map(np.isnan, law)) > 0 if arrays else any(v != v for v in law)
+    missing: Any = False
+    for value in (value for value in law if (np.isnan(value).any() if value.ndim else value != value)):
+        missing = missing | np.isnan(value)
     for condition, names, test in parameters.conditions:
         if not (np.all(holds := test(*law) | missing) if arrays else (holds := test(*law) or missing)):
             named = dict(zip(parameters.names, np.broadcast_arrays(*law, holds), strict=False))

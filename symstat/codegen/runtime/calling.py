@@ -16,24 +16,26 @@ REAL, DOUBLE = (float, int), np.dtype(float)
 CHEAP, COSTLY, ITERATIVE = range(3)
 RAREST_DRAW = 2.0**-54
 SIDES = {"cdf": -1, "sf": 1, "logcdf": -1, "logsf": 1, "ppf": -1, "isf": 1}
-FEWEST_FOR_FINE, FEWEST_FOR_COARSE = 20000, 800
+FEWEST_FOR_FINE = {COSTLY: 200_000, ITERATIVE: 40_000}
+FEWEST_FOR_COARSE = 800
 FEWEST_FOR_LOOK_UP = 100
 FEWEST_FOR_PANELS = 4
 LONGEST_LOOK_UP = 2**17
 
 
 def between(low: Any, value: Any, high: Any, strict: bool = False) -> bool:
-    """Whether all of `value` lies within two scalars, either of which may be None."""
-    array = type(value) is np.ndarray
-    if low is not None and not (
-        (least := np.minimum.reduce(value) if array else value) > low or (least == low and not strict)
-    ):
-        return False
-    return (
-        high is None
-        or (most := np.maximum.reduce(value) if array else value) < high
-        or (most == high and not strict)
-    )
+    """Whether all of `value` lies within two bounds, either of which may be None."""
+    return (low is None or ordered(low, value, strict)) and (high is None or ordered(value, high, strict))
+
+
+def ordered(a: Any, b: Any, strict: bool) -> bool:
+    if type(a) is np.ndarray:
+        if type(b) is np.ndarray:
+            return bool((a < b if strict else a <= b).all())
+        a = np.maximum.reduce(a)
+    elif type(b) is np.ndarray:
+        b = np.minimum.reduce(b)
+    return a < b if strict else a <= b
 
 
 class Law:
@@ -96,7 +98,7 @@ class Function:
     def __call__(self, point: Any, *values: Any) -> Any:
         x, law = checked(self.law.parameters, point, values)
         if not x.size or any(value.ndim for value in law):
-            return over_arrays(self.exactly, x, law)
+            return over_arrays(lambda x, *law: self._of_a_block(x, law), x, law)
         if x.ndim:
             return self.of_an_array(np.ascontiguousarray(x).reshape(-1), *law).reshape(x.shape)
         named = dict(zip(self.law.parameters.names, map(float, law), strict=True))
@@ -183,7 +185,12 @@ class Function:
         return out
 
     def _of_a_block(self, x: Any, law: tuple[Any, ...]) -> Any:
-        if self.loop and not self.direct and not self.loop(x, out := np.empty(len(x)), *map(float, law)):
+        if (
+            self.loop
+            and not self.direct
+            and not length(law)
+            and not self.loop(x, out := np.empty(len(x)), *map(float, law))
+        ):
             return out
         try:
             with np.errstate(all="raise"):
@@ -200,7 +207,9 @@ class Function:
 
     def _table_for(self, x: Any, law: tuple[Any, ...]) -> Any:
         if self.law.kind == "continuous" and self.cost > CHEAP:
-            fine = len(x) >= FEWEST_FOR_FINE
+            fine = len(x) >= FEWEST_FOR_FINE[self.cost]
+            if self.inverse and np.count_nonzero(np.abs(x[:: len(x) // 32] - 0.5) < 0.499) < 8:
+                return None  # the levels are in the tails, beyond any table
             if self.cost == ITERATIVE or fine:
                 octaves, grain = (15, FINE) if fine else (len(x).bit_length() - 6, COARSE)
                 return (
