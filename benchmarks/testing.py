@@ -19,10 +19,10 @@ SCRIPT = "import sys, pandas, scipy.stats; scipy.stats.ttest_1samp(pandas.read_c
 
 
 def pairs(n):
-    """Both sides start from the same arrays, and give the statistic and the p-value."""
+    """Both sides start from the same data, and give the statistic and the p-value."""
     rng = np.random.default_rng(0)
     x, y, z = rng.normal(size=(3, n))
-    trials, (rows, columns) = rng.random(n) < 0.3, rng.integers(0, 4, (2, n))
+    k, (rows, columns) = round(0.3 * n + 0.5 * n**0.5), rng.integers(0, 4, (2, n))
     counts = rng.poisson(50, n)
     return {
         "t": (lambda: ss.test("t", x, mean=0), lambda: stats.ttest_1samp(x, 0)),
@@ -31,8 +31,8 @@ def pairs(n):
         "paired": (lambda: ss.test("paired", x, y), lambda: stats.ttest_rel(x, y)),
         "anova": (lambda: ss.test("anova", x, y, z), lambda: stats.f_oneway(x, y, z)),
         "proportion": (
-            lambda: ss.test("proportion", trials, p=0.3),
-            lambda: stats.binomtest(int(trials.sum()), n, 0.3),
+            lambda: ss.test("proportion", successes=k, n=n, p=0.3),
+            lambda: stats.binomtest(k, n, 0.3),
         ),
         "chi2": (lambda: ss.test("chi2", counts), lambda: stats.chisquare(counts)),
         "independence": (
@@ -48,7 +48,9 @@ def seconds(call, repeats):
 
 
 def wall(command):
-    return min(timeit.repeat(lambda: subprocess.run(command, check=True, capture_output=True), number=1, repeat=3))
+    return min(
+        timeit.repeat(lambda: subprocess.run(command, check=True, capture_output=True), number=1, repeat=3)
+    )
 
 
 def main():

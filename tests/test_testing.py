@@ -11,7 +11,7 @@ import mpmath
 import numpy as np
 import pytest
 from helpers import assert_all_steps_hold
-from scipy import stats
+from scipy import optimize, stats
 from test_checking import corrupted, verdict
 
 import symstat as ss
@@ -213,6 +213,31 @@ def test_ks_has_its_size():
     assert_share([outcome("ks", rng.normal(1, 1, 15), **CALLS["ks"][1]).reject for _ in range(1500)], 0.05)
 
 
+def test_ks_with_estimated_parameters_is_calibrated():
+    given, rng = "X ~ Exponential(scale=theta)", np.random.default_rng(4)
+    waits = rng.exponential(3, 50)
+    found = outcome("ks", waits, given=given, simulations=3999)
+    assert found.statistic == close(stats.kstest(waits, "expon", (0, waits.mean())).statistic)
+    # Stephens' critical value for an estimated scale is 1.094; Kolmogorov's would be 1.358.
+    assert (found.region[1] - 0.2 / 50) * (50**0.5 + 0.26 + 0.5 / 50**0.5) == pytest.approx(1.094, abs=0.035)
+    runs = (outcome("ks", waits, given=given, simulations=19, seed=seed).pvalue for seed in (1, 1))
+    assert len({*runs}) == 1
+
+
+def test_chi2_estimates_from_the_counts_and_keeps_its_size():
+    def probs(lam):
+        return np.append(stats.poisson.pmf(range(3), lam), stats.poisson.sf(2, lam))
+
+    kicks, given, rng = np.array([109, 65, 22, 4]), "K ~ Poisson(lam)", np.random.default_rng(5)
+    best = optimize.minimize_scalar(lambda lam: -kicks @ np.log(probs(lam)), (0.5, 0.7), tol=1e-12).x
+    peer = stats.chisquare(kicks, 200 * probs(best), ddof=1)
+    assert outcome("chi2", kicks, given=given).pvalue == pytest.approx(peer.pvalue, 1e-6)
+    # The last cell has most of the law, so an estimate that took it for the value 3 would be far out.
+    assert_share([outcome("chi2", c, given=given).reject for c in rng.multinomial(300, probs(3), 600)], 0.05)
+    options = {"given": "X ~ N(mu, v)", "tally": True, "alpha": 0.1}
+    assert_share([outcome("chi2", x, **options).reject for x in rng.normal(5, 2, (400, 100))], 0.1)
+
+
 @pytest.mark.parametrize("n, effect", [(2, 3), (9, 0.6), (9, -2), (5000, 0.03), (30, 2)])
 def test_the_t_test_has_the_noncentral_power(n, effect):
     law, critical = stats.nct(n - 1, abs(effect) * math.sqrt(n)), stats.t.isf(0.05, n - 1)
@@ -302,6 +327,8 @@ def test_tables_give_the_same_as_lists():
         ("chi2", [[3, 4]], {"probs": [1, 0]}, "probability 0"),
         ("chi2", [[3, 4, 5]], {"given": "K ~ Bernoulli(0.5)"}, "only 2 values"),
         ("chi2", [{0: 3, 1.5: 4}], {"given": "K ~ Poisson(2)"}, "1.5 is not a value"),
+        ("chi2", [[3, 4]], {"given": "K ~ Poisson(lam)"}, "too few to estimate lam"),
+        ("chi2", [[0, 0, 9]], {"given": "K ~ Poisson(lam)"}, "no regular estimate"),
         ("independence", [[[1, 2], [0, 0]]], {}, "no observations"),
         ("independence", [{"a": [1, 2], "b": [3, 5], "Total": [4, 7]}], {}, "totals"),
         ("ks", [X], {"given": "K ~ Poisson(2)"}, "continuous law"),

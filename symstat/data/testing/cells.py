@@ -100,8 +100,9 @@ def _cells(claim: Claim, cuts: Floats, counts: Floats, values: Floats, dropped: 
     labels = [f"up to {ends[0]}", *(f"over {a} to {b}" for a, b in pairwise(ends)), f"over {ends[-1]}"]
     probs = _probabilities(claim, cuts, estimates)
     if not claim.continuous:
-        alone = np.isclose(probs[:-1], claim.law.pmf(cuts, **estimates), 1e-9, 0)
-        labels[:-1] = np.where(alone, ends, labels[:-1]).tolist()
+        points = np.append(cuts, values.max())
+        alone = np.isclose(probs, claim.law.pmf(points, **estimates), 1e-9, 0)
+        labels = np.where(alone, [f"{point:.8g}" for point in points], labels).tolist()
     return Cells(labels, counts, probs, estimates, dropped)
 
 

@@ -1,8 +1,7 @@
 """The law that a test of fit claims for the data."""
 
 from dataclasses import dataclass
-from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
 from symstat.core.build import unused
 from symstat.core.errors import DataError, NoClosedForm
@@ -13,6 +12,9 @@ from symstat.data.testing.wording import numeral
 from symstat.derivation import Derivation
 from symstat.distributions import Functions
 from symstat.render.outline import Block, Grid
+
+if TYPE_CHECKING:
+    from symstat.data.fitting.result import Fit
 
 
 @dataclass(frozen=True)
@@ -41,8 +43,10 @@ class Claim:
             f"cdf({name}, {unused('xytu', (name, *self.law.parameters))})", self.given, self.timeout
         )
 
-    def fit(self, values: Floats) -> Any:
-        return import_module("symstat.data.fitting").fit(self.given, values, timeout=self.timeout)
+    def fit(self, values: Floats) -> "Fit":
+        from symstat.data.fitting import fit  # slow to import, and seldom needed
+
+        return fit(self.given, values, timeout=self.timeout)
 
     def hypotheses(self, alpha: float, against: str = "another law") -> Message:
         key = "test follows some" if self.law.parameters else "test follows"

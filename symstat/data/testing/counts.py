@@ -1,7 +1,7 @@
 """Counts in cells, as a test of fit is given them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,7 +18,7 @@ TOTAL = r"(?i)total|\b(sum|all)\b|[合总]计"
 
 @dataclass(frozen=True)
 class Cells:
-    labels: list[Any]
+    labels: Sequence[Any]
     counts: Floats
     probs: Floats
     estimates: dict[str, float] = field(default_factory=dict)
@@ -50,7 +50,7 @@ def labelled_counts(data: Any, column: str | None, by: str | None) -> tuple[list
     words = [name for name in table.names if not table.is_numeric(name)]
     by = table.require(by) if by is not None else words[0] if len(words) == 1 < len(table.names) else None
     others = [name for name in table.names if name != by]
-    counts = counts_in(table, table.column(column or (others[0] if len(others) == 1 else None)).name)
+    counts = counts_in(table, column or (others[0] if len(others) == 1 else table.column().name))
     if by is None:
         return None, counts
     levels = table.levels(by)
@@ -69,6 +69,7 @@ def refuse_total(label: Any, last: Any, others: Any) -> None:
 def with_probs(data: Any, options: dict[str, Any], column: str | None) -> Cells:
     """With no `probs`, the cells are equally likely."""
     dropped, given = 0, options.get("probs")
+    labels: Sequence[Any]
     if options.get("tally"):
         table = read_table(data)
         levels = table.levels(column or (table.names[0] if len(table.names) == 1 else table.column().name))
@@ -76,7 +77,7 @@ def with_probs(data: Any, options: dict[str, Any], column: str | None) -> Cells:
         labels, counts = levels.labels, np.array(tallies, dtype=float)
     else:
         found, counts = labelled_counts(data, column, options.get("by"))
-        labels = found or [*range(1, len(counts) + 1)]
+        labels = found or range(1, len(counts) + 1)
     if isinstance(given, Mapping):
         if unknown := [str(label) for label in labels if label not in given]:
             raise DataError(f"probs has nothing for the cells {listed(unknown)}")
@@ -86,7 +87,11 @@ def with_probs(data: Any, options: dict[str, Any], column: str | None) -> Cells:
             np.array([seen.get(label, 0.0) for label in given]),
             [*given.values()],
         )
-    probs = np.ones_like(counts) / len(counts) if given is None else shares("probs", numbers("probs", given))
+    probs = (
+        np.broadcast_to(1 / max(len(counts), 1), len(counts))
+        if given is None
+        else shares("probs", numbers("probs", given))
+    )
     if len(probs) != len(counts):
         raise DataError(f"there are {len(counts)} cells, but probs has {len(probs)}")
     return Cells(labels, counts, probs, dropped=int(dropped))

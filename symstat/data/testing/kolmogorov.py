@@ -63,21 +63,22 @@ def _by_matrix(n: int, d: float) -> float:
     """The chance that a Poisson process of rate n stays in the band, and ends with n points."""
     k = math.ceil(n * d)
     size, short = 2 * k - 1, k - n * d
-    jumps = np.subtract.outer(np.arange(size), np.arange(size)) + 1
     masses = special.rgamma(np.arange(size + 2.0)) / math.e  # at j + 1, that of j points in a step
     masses[masses < 1e-30] = 0  # products of these would be subnormal, and slow
-    step = masses[np.maximum(jumps + 1, 0)]
+    step = masses.take(np.arange(2, size + 2)[:, None] - np.arange(size), mode="clip")
     lost = short ** np.arange(1, size + 1) * masses[2:]
     step[:, 0] -= lost
     step[-1] -= lost[::-1]
     step[-1, 0] += max(2 * short - 1, 0) ** size * masses[-1]
-    state, left = np.eye(1, size, k - 1)[0], n
-    while left > size // 4:  # squaring pays only while many steps are left
-        state = step @ state if left % 2 else state
-        step, left = step @ step, left // 2
+    state, left = np.eye(1, size, k - 1)[0], n // 2
+    last = step if n % 2 else None
+    while left > size // 4 + 1:  # squaring pays only while many steps are left
+        state = step.dot(state) if left % 2 else state
+        step, left = step.dot(step), left // 2
     for _ in range(left):
-        state = step @ state
-    return float(state[k - 1])
+        state = step.dot(state)
+    # The second half of the way is the first, reversed and upside down.
+    return float(state[::-1] @ (state if last is None else last @ state))
 
 
 def _by_expansion(n: int, d: float) -> float:

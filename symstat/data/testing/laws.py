@@ -9,9 +9,10 @@ import sympy as sp
 from sympy import Basic
 
 from symstat import worker
-from symstat.core.codec import decode, encode
+from symstat.core.codec import decode
 from symstat.core.memo import memo
 from symstat.core.step import Step
+from symstat.data.chapters import derivation_of
 from symstat.derivation import Derivation
 from symstat.distributions import Distribution, Functions
 
@@ -127,4 +128,4 @@ def joined(main: Derivation, *parts: Derivation | Step) -> Derivation:
             laws={**trace.laws, **part.trace.laws},
             introduced=trace.introduced | part.trace.introduced,
         )
-    return Derivation(encode((trace.result, trace.solved)), encode(trace))
+    return derivation_of(trace)

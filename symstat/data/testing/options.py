@@ -31,7 +31,7 @@ def number(name: str, value: Any, lo: float = -math.inf, hi: float = math.inf) -
         raise DataError(f"give a value for {name}")
     if not _is_real(value):
         raise DataError(f"{name} must be a number, not {value!r}")
-    if not -LARGEST < value < LARGEST:
+    if not abs(value if isinstance(value, int) else float(value)) < LARGEST:
         raise DataError(f"{name} must be smaller in size than {LARGEST:g}")
     if not lo < value < hi:
         allowed = f"above {lo:g}" if hi == math.inf else f"between {lo:g} and {hi:g}"

@@ -1,5 +1,6 @@
 """Pearson's chi-squared tests: of fit, and of independence in a table."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -18,7 +19,7 @@ from symstat.data.testing.laws import Formula, Law
 from symstat.data.testing.method import pearson_limit
 from symstat.data.testing.options import Setup, allow
 from symstat.data.testing.outcome import Outcome
-from symstat.data.testing.samples import one_column, only
+from symstat.data.testing.samples import BLOCK, one_column, only
 from symstat.data.testing.wording import numeral, say
 from symstat.derivation import Derivation
 from symstat.notation.reader import read
@@ -35,8 +36,9 @@ class _Pearson(Outcome):
 
     def __init__(self, setup: Setup, observed: Floats, expected: Floats, freedom: int) -> None:
         setup.need_no_side()
-        self.setup, self.observed, self.expected = setup, observed, expected
-        self.statistic = float(TERM({"O_j": observed, "E_j": expected}).sum())
+        self.setup, self.observed, self.expected = setup, observed.copy(), expected
+        blocks = (np.s_[start : start + BLOCK] for start in range(0, len(observed), BLOCK))
+        self.statistic = math.fsum(TERM({"O_j": observed[b], "E_j": expected[b]}).sum() for b in blocks)
         self.law = pearson_limit(setup.timeout).at({"nu": freedom})
         self.pvalue = self.law.sf(self.statistic)
 
@@ -77,14 +79,14 @@ class GoodnessOfFit(_Pearson):
             if self.claim
             else with_probs(counts, options, column)
         )
-        if len(cells.counts) < 2 or not cells.counts.any():
+        if len(cells.counts) < 2 or not (total := cells.counts.sum()):
             raise DataError("the chi2 test needs two or more cells, and some observations")
         if not cells.probs.min() > 0:
             label = cells.labels[int(cells.probs.argmin())]
             raise DataError(f"the cell {label!r} has the probability 0; leave it out, or join it to another")
         self.labels, self.estimates, self.dropped = cells.labels, cells.estimates, cells.dropped
         freedom = len(cells.counts) - 1 - len(cells.estimates)
-        super().__init__(setup, cells.counts, cells.counts.sum() * cells.probs, freedom)
+        super().__init__(setup, cells.counts, total * cells.probs, freedom)
 
     def _design(self) -> dict[str, Any]:
         if self.estimates:

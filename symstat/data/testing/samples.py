@@ -124,6 +124,8 @@ def _sources(data: Sequence[Any], column: Columns) -> list[tuple[str, Table, str
         and not isinstance(whole[0], Mapping)
     ):
         raise DataError("pass each sample as an argument of its own, or a table whose columns have names")
+    if isinstance(whole, Mapping) and not column and len({np.size(own) for own in whole.values()}) > 1:
+        return [(str(name), read_table({"x": own}), "x") for name, own in whole.items()]
     table = read_table(whole)
     return [(name, table, name) for name in _sample_columns(table, column)]
 
