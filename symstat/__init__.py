@@ -15,6 +15,9 @@ _PUBLIC = {
     "data.fitting": "fit",
     "data.overbooking": "overbook",
     "data.regression": "regress",
+    "verifying.claim": "verify",
+    "verifying.document": "verify_document",
+    "verifying.verdict": "Verdict",
     "data.testing": "power sample_size test",
 }
 _MODULES = {name: module for module, names in _PUBLIC.items() for name in names.split()}

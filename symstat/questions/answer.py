@@ -54,6 +54,10 @@ def answer(source: str, given: str) -> Trace:
     question = read_question(source, model)
     if isinstance(question, Quantity) and question.name in ESTIMATION:
         return estimation(question, given)
+    return trace_of(question, model)
+
+
+def trace_of(question: Expr, model: Model) -> Trace:
     setting = Setting(model, question)
     assumptions = setting.assumptions
 

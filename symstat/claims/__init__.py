@@ -1,0 +1,1 @@
+"""The meaning of a written claim, and whether it holds."""
