@@ -34,7 +34,11 @@ def pairs(n):
             lambda: ss.test("proportion", successes=k, n=n, p=0.3),
             lambda: stats.binomtest(k, n, 0.3),
         ),
-        "chi2": (lambda: ss.test("chi2", counts), lambda: stats.chisquare(counts)),
+        "chi2, tally": (
+            lambda: ss.test("chi2", rows, tally=True),
+            lambda: stats.chisquare(stats.contingency.crosstab(rows).count),
+        ),
+        "chi2, counts": (lambda: ss.test("chi2", counts), lambda: stats.chisquare(counts)),
         "independence": (
             lambda: ss.test("independence", rows, columns, tally=True),
             lambda: stats.chi2_contingency(stats.contingency.crosstab(rows, columns).count),

@@ -52,8 +52,12 @@ class Kolmogorov:
         j = np.arange(0, n * (1 - d), stride)
         j = j[d + j / n < 1]
         level = d + j / n
-        terms = Law("Binomial", {"n": n, "p": level}, self.timeout).logpmf(j) + np.log(d / level)
-        return float(stride * np.exp(terms).sum())
+        if n > LARGEST_EXACT:
+            logs = Law("Binomial", {"n": n, "p": level}, self.timeout).logpmf(j)
+        else:  # far quicker, and at these sizes it keeps ten digits
+            ways = -special.betaln(j + 1, n - j + 1) - math.log(n + 1)
+            logs = ways + j * np.log(level) + (n - j) * np.log1p(-level)
+        return float(stride * (d / level) @ np.exp(logs))
 
     def __str__(self) -> str:
         return f"{'Kolmogorov' if self.two_sided else 'Smirnov'}(n={self.n})"
