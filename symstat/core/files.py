@@ -1,4 +1,4 @@
-"""Files that are written whole or not at all."""
+"""Files that are read in any usual encoding, and written whole or not at all."""
 
 import contextlib
 import os
@@ -7,6 +7,18 @@ from pathlib import Path
 from typing import BinaryIO
 
 from symstat.core.errors import SymstatError
+
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030")
+
+
+def in_utf8(content: bytes) -> bytes | None:
+    """None if it is not text."""
+    import chardet  # slow to import, and most commands read no file
+
+    encoding = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)["encoding"]
+    if encoding is None:
+        return None
+    return content if encoding in ("ascii", "utf-8") else content.decode(encoding, "replace").encode()
 
 
 @contextlib.contextmanager

@@ -5,11 +5,11 @@ import re
 import sys
 from pathlib import Path
 
-import chardet
 import numpy as np
 import polars as pl
 
 from symstat.core.errors import DataError
+from symstat.core.files import in_utf8
 from symstat.data.tables.cells import Indices
 from symstat.data.tables.delimited import FIRST_ROWS, Delimited, frame_of
 from symstat.data.tables.layout import Layout, Row, find_layout
@@ -18,7 +18,6 @@ from symstat.data.tables.text import Text
 from symstat.data.tables.totals import refuse_totals
 from symstat.data.tables.workbooks import sheet_rows
 
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030")
 SHEET = re.compile(r"(.+\.(?:xls[xmb]?|ods))#(.+)", re.IGNORECASE)
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -46,10 +45,9 @@ def from_file(file: str | io.IOBase) -> Table:
 
 
 def _in_utf8(content: bytes, source: str) -> bytes:
-    encoding = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)["encoding"]
-    if encoding is None:
+    if (utf8 := in_utf8(content)) is None:
         raise DataError(f"{source} is not text or a spreadsheet: it has NUL or other binary characters")
-    return content if encoding in ("ascii", "utf-8") else content.decode(encoding, "replace").encode()
+    return utf8
 
 
 def _table(frame: pl.DataFrame, layout: Layout, source: str, semicolons: bool = False) -> Table:
