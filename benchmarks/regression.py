@@ -1,10 +1,12 @@
 """Times regression against statsmodels, counts the digits that each keeps, and times overbooking."""
 
+import io
 import subprocess
 import sys
 import tempfile
 import time
 import tracemalloc
+import warnings
 from pathlib import Path
 
 import mpmath
@@ -108,11 +110,12 @@ def overbooking():
     for title, runs in (("deriving too", 1), ("derived", 20)):
         (spent,) = seconds(lambda: str(overbook(**FLIGHT)), runs=runs)
         print(f"overbooking with its table, {title}: {1e3 * spent:.1f} ms")
-    (spent,) = seconds(lambda: overbook(**FLIGHT).plot().savefig(tempfile.TemporaryFile()), runs=3)
+    (spent,) = seconds(lambda: overbook(**FLIGHT).plot().savefig(io.BytesIO()), runs=3)
     print(f"with its plot: {1e3 * spent:.0f} ms")
 
 
 def main():
+    warnings.filterwarnings("ignore", "The design matrix is rank-deficient")
     overbooking()
     print(
         f"{'family':10}{'rows':9}{'width':6}",

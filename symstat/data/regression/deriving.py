@@ -19,7 +19,7 @@ from symstat.render.outline import Block, Equations, Heading, Prose
 
 
 class OverRows(Chapters):
-    """Its steps have sums over the rows of a table. The `terms` end with the response."""
+    """Its steps have sums over the rows of a table. The `terms` are all that varies by row."""
 
     def __init__(self, trace: Trace, pages: Sequence[Block | Step], terms: Sequence[Expr]) -> None:
         super().__init__(trace, pages)

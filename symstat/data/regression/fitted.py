@@ -96,8 +96,8 @@ class Regression(Result):
         """Ends by calling `_keep`."""
 
     @abstractmethod
-    def _tail(self) -> tuple[Functions, dict[str, int]]:
-        """The law of the pivot, and its parameters."""
+    def _squared(self, count: int = 1) -> tuple[Functions, dict[str, int]]:
+        """The law of the statistic that tests so many coefficients. For one, that is the pivot's square."""
 
     @abstractmethod
     def _spread(self, terms: Wide) -> Array:
@@ -129,9 +129,9 @@ class Regression(Result):
 
     @cached_property
     def pvalues(self) -> dict[str, float]:
-        functions, parameters = self._tail()
-        tails = functions.sf(np.abs([*self.statistics.values()]), **parameters)
-        return dict(zip(self.statistics, (2 * tails).tolist(), strict=True))
+        functions, parameters = self._squared()
+        tails = functions.sf(np.square([*self.statistics.values()]), **parameters)
+        return dict(zip(self.statistics, tails.tolist(), strict=True))
 
     def interval(self, name: str, level: float = 0.95) -> tuple[float, float]:
         """The confidence interval of a coefficient."""
@@ -158,8 +158,8 @@ class Regression(Result):
     def _quantile(self, level: float) -> float:
         if not isinstance(level, Real) or not 0 < level < 1:
             raise ModelError(f"the level must lie between 0 and 1, such as 0.95; not {level!r}")
-        functions, parameters = self._tail()
-        return float(functions.isf((1 - level) / 2, **parameters))
+        functions, parameters = self._squared()
+        return float(functions.isf(1 - level, **parameters)) ** 0.5
 
     def predict(self, rows: Any = None, /, **values: Any) -> Any:
         """The mean of the left side: for a table of rows, or for columns by keyword, which broadcast."""

@@ -9,7 +9,7 @@ from functools import cached_property
 import sympy as sp
 from sympy import Basic, Expr, S
 
-from symstat.core.build import NOT_FINITE, parameter, symbols_in, unused
+from symstat.core.build import NOT_FINITE, only_if, parameter, substitute, symbols_in, unused
 from symstat.core.errors import DataError, ModelError, NotationError
 from symstat.core.memo import memo
 from symstat.core.text import text
@@ -62,7 +62,14 @@ class Formula:
 
     def shown(self, expr: Expr) -> str:
         """With the columns' own names."""
-        return PLAIN.sub(lambda found: self.columns.get(found[0], found[0]), text(expr))
+        indicators = {
+            case: sp.Function("indicator")(case.args[0].cond, evaluate=False)
+            for case in expr.atoms(sp.Piecewise)
+            if case == only_if(case.args[0].cond)
+        }
+        return PLAIN.sub(
+            lambda found: self.columns.get(found[0], found[0]), text(substitute(expr, indicators))
+        )
 
     def summand(self, name: str) -> str:
         term = self.terms[name]

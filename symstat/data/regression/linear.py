@@ -28,10 +28,10 @@ class Linear(Regression):
     def _fit(self) -> None:
         self._solution = solve(self.formula, self._design, self.formula.order, self.formula.target)
         self.sigma = self._solution.residual / self.df**0.5
-        self._keep(self._solution.estimates, self.sigma * lengths(self._solution.whitening.high))
+        self._keep(self._solution.estimates, self.sigma * self._solution.errors)
 
-    def _tail(self) -> tuple[Functions, dict[str, int]]:
-        return law("StudentT(df)"), {"df": self.df}
+    def _squared(self, count: int = 1) -> tuple[Functions, dict[str, int]]:
+        return law("F(u, v)"), {"u": count, "v": self.df}
 
     def _spread(self, terms: Wide) -> Array:
         return self.sigma * lengths(self._solution.whitened(terms))
@@ -50,7 +50,8 @@ class Linear(Regression):
         if self._solution.perfect or not len(effects):
             return Test(nan, nan, df)
         statistic = (hypot(*effects) / self.sigma) ** 2 / len(effects)
-        return Test(statistic, float(law("F(u, v)").sf(statistic, u=df[0], v=df[1])), df)
+        functions, parameters = self._squared(len(effects))
+        return Test(statistic, float(functions.sf(statistic, **parameters)), df)
 
     @cached_property
     def _with_constant(self) -> Solution | None:

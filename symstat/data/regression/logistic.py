@@ -104,8 +104,8 @@ class Logistic(Regression):
                 needed = fewer
         return needed
 
-    def _tail(self) -> tuple[Functions, dict[str, int]]:
-        return law("N(0, 1)"), {}
+    def _squared(self, count: int = 1) -> tuple[Functions, dict[str, int]]:
+        return law("ChiSquared(df)"), {"df": count}
 
     def _mean(self, right_side: Array) -> Array:
         return expit(right_side)
@@ -123,7 +123,8 @@ class Logistic(Regression):
                 [Block(np.zeros((0, self.n)), self._design.values(offset) * self._signs)], np.zeros(0)
             ).loglik
         statistic = max(2 * (self.loglik - restricted), 0.0)
-        return Test(statistic, float(law("ChiSquared(df)").sf(statistic, df=len(fixed))), (len(fixed),))
+        functions, parameters = self._squared(len(fixed))
+        return Test(statistic, float(functions.sf(statistic, **parameters)), (len(fixed),))
 
     @cached_property
     def overall(self) -> Test:

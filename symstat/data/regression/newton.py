@@ -56,14 +56,14 @@ def _at(blocks: Sequence[Block], point: Array) -> tuple[float, Array, Array]:
     loglik: Any = 0.0
     score = information = loglik
     for terms, offset in blocks:
-        odds = point @ terms if offset is None else point @ terms + offset
-        if odds @ odds > FARTHEST**2 and abs(odds).max() > FARTHEST:
+        odds = point.dot(terms) if offset is None else point.dot(terms) + offset
+        if odds.dot(odds) > FARTHEST**2 and abs(odds).max() > FARTHEST:
             loglik += np.minimum(odds + FARTHEST, 0).sum()  # far out it is a straight line
             odds = odds.clip(-FARTHEST, FARTHEST)
         values, slopes, weights = _success()(odds)
         loglik += values.sum()
-        score = score + terms @ slopes
-        information = information + (terms * weights) @ terms.T
+        score = score + terms.dot(slopes)
+        information = information + (terms * weights).dot(terms.T)
     return float(loglik), score, information
 
 

@@ -24,6 +24,7 @@ def draw(fit: Regression, columns: dict[str, Array], observed: Array, figure: "F
     )
     dots = {"s": 14 if fit.n < 300 else 3, "color": "0.35", "linewidths": 0}
     response = formula.shown(formula.response)
+    figure.set_size_inches(9, 4.2)
     left, right = figure.subplots(1, 2, width_ratios=(3, 2))
     if len(formula.predictors) == 1:
         (symbol,) = formula.predictors

@@ -38,6 +38,8 @@ class Solution(NamedTuple):
     """The fit of a design's last term on the others."""
 
     estimates: Wide
+    errors: Array
+    """The standard errors, if sigma were 1."""
     whitening: Wide
     effects: Array
     """The square of each is what its term explains, after the terms before it."""
@@ -57,9 +59,9 @@ class Solution(NamedTuple):
         return np.array([self.whitening[k, : k + 1].dot(terms).high for k in range(len(terms.high))])
 
 
+@np.errstate(all="ignore")
 def least_squares(design: Design) -> Solution:
-    with np.errstate(all="ignore"):
-        return _in_floats(design) or _exactly(design)
+    return _in_floats(design) or _exactly(design)
 
 
 def lengths(matrix: Array) -> Array:
@@ -75,35 +77,40 @@ def inverse_root(gram: Array) -> Array | None:
 
 def _in_floats(design: Design) -> Solution | None:
     """Cholesky's method on a few rows makes the terms nearly orthogonal, after which it loses nothing."""
+    count = len(design.terms)
     kept = [*design.blocks()] if design.rows <= FEW_ROWS else None
-    some = [kept[0][:, : 16 * len(design.terms)]] if kept else design.thinned(BLOCK).blocks()
+    some = [kept[0][:, : 16 * count]] if kept else design.thinned(BLOCK).blocks()
     whitening = inverse_root(_gram(some))
     if whitening is None:  # those rows may have missed what tells the terms apart
         whitening = inverse_root(_gram(kept or design.blocks()))
+    padded = np.zeros((count + -count % 4, count))  # BLAS is quickest on rows in fours
     for _ in range(3):
         if whitening is None:
             return None
-        gram = _gram(map(whitening.dot, kept or design.blocks()))
+        padded[:count] = whitening
+        gram = _gram(map(padded.dot, kept or design.blocks()))[:count, :count]
         if (correction := inverse_root(gram)) is None:
             return None
         whitening = correction.dot(whitening)
-        if np.vdot(correction, correction) * gram.trace() < 4 * len(gram) ** 2:
+        if np.vdot(correction, correction) * sum(gram.diagonal().tolist()) < 4 * count**2:
             return _if_accurate(whitening, design.rows)
     return None
 
 
 def _if_accurate(whitening: Array, rows: int) -> Solution | None:
-    root, last, rest = dtrtri(whitening, 1)[0], whitening[-1], whitening[:-1, :-1]
+    root, rest = dtrtri(whitening, 1)[0], whitening[:-1, :-1]
+    residual, errors = root.item(-1), lengths(rest)
+    estimates = whitening[-1, :-1] * -residual
     amplified = sum(abs(whitening).dot(lengths(root.T)).tolist())
-    least_t = min(map(abs, (last[:-1] / lengths(rest)).tolist())) * rows**0.5
-    if _is_tolerable(amplified, least_t):
-        return Solution(Wide(last[:-1] / -last[-1]), Wide(rest), root[-1, :-1], float(root[-1, -1]))
+    if _is_tolerable(amplified, estimates / errors, residual / rows**0.5):
+        return Solution(Wide(estimates), errors, Wide(rest), root[-1, :-1], residual)
     return None
 
 
-def _is_tolerable(amplified: float, least_t: float) -> bool:
+def _is_tolerable(amplified: float, ratios: Array, sigma: float) -> bool:
     """An estimate's error is a share of its standard error, which matters more if it is smaller than that."""
-    return amplified < MOST_AMPLIFIED and amplified < MOST_AMPLIFIED * least_t
+    least = min(map(abs, ratios.tolist()))
+    return amplified < MOST_AMPLIFIED and amplified * sigma < MOST_AMPLIFIED * least
 
 
 def _gram(blocks: Iterable[Array]) -> Array:
@@ -128,12 +135,13 @@ def _exactly(design: Design, precise: bool = False) -> Solution:
         estimates = Wide.of(np.where(shares[-1] <= NOISE * sizes[-1], arb(0), -combinations[-1])[:-1])
         whitening = Wide.of(combinations[:-1, :-1] / gaps[:-1, None])
     residual = float(distances[-1]) if distances[-1] > NOISE * sizes[-1] else 0.0
+    errors = lengths(whitening.high)
     if not precise and (rough := [k for k, term in enumerate(design.terms) if not is_arithmetic(term)]):
-        least_t = (abs(estimates.high) / lengths(whitening.high)).min() * design.rows**0.5 / distances[-1]
-        if not _is_tolerable((shares[:, rough].sum(axis=1) / distances).max(), least_t):
+        amplified = (shares[:, rough].sum(axis=1) / distances).max()
+        if not _is_tolerable(amplified, estimates.high / errors, residual / design.rows**0.5):
             return _exactly(design, precise=True)
     perfect = bool(flat[-1]) or not residual
-    return Solution(estimates, whitening, effects.astype(float), residual, perfect, True, precise)
+    return Solution(estimates, errors, whitening, effects.astype(float), residual, perfect, True, precise)
 
 
 def _exact_gram(block: Wide) -> Array:

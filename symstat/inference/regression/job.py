@@ -19,4 +19,6 @@ def derive(family: str, formula: bytes) -> Iterator[bytes]:
     pages, result, estimates = FAMILIES[family](terms)
     assumptions = (*terms.assumptions, relation(sp.Gt, terms.size, len(terms.terms)), whole(terms.size))
     trace = Trace(sp.Tuple(*terms.terms), result, (), assumptions, {}, {}, True)
-    yield encode((trace, pages, estimates, (*terms.terms.values(), terms.response - terms.offset)))
+    yield encode(
+        (trace, pages, estimates, (*terms.terms.values(), terms.response - terms.offset, terms.residual))
+    )

@@ -47,38 +47,31 @@ def derive(terms: Terms) -> Derived:
         pages.append(
             Step(Message("score of a coefficient", coefficient=b), slope(loglik, b), pull * (right - left))
         )
-    pages += [Message("set the scores to 0"), *(Shown(*pair) for pair in sides), _no_better(terms, residual)]
+    pages += [Message("set the scores to 0"), *(Shown(*pair) for pair in sides), _no_better(terms)]
 
     solution = Solution(terms, sides) if len(terms.terms) <= Solution.MOST else None
     if solution:
         pages += [Title("solution of the normal equations"), *solution.pages]
     names = _Names(terms)
     pages += [Title("in matrix form"), *names.matrix_form(), Title("errors of a regression")]
-    stationary = root(_differentiated(loglik, sigma, squares), S.Zero, sigma, S.Zero)
-    pages.append(Step(Message("score of the spread", sigma=sigma), stationary, sp.sqrt(squares / terms.size)))
-    pages += [*(solution.variances(sigma) if solution else ()), *names.inference(sigma, squares)]
+    least, hidden = terms.total(terms.residual**2), sp.Dummy()
+    score = substitute(substitute(loglik, {squares: hidden}).diff(sigma), {hidden: least})
+    why = Message("score of the spread", sigma=sigma)
+    pages.append(Step(why, root(score, S.Zero, sigma, S.Zero), sp.sqrt(least / terms.size)))
+    pages += [*(solution.variances(sigma) if solution else ()), *names.inference(sigma, least)]
     if not solution:
         return Derived(pages, sp.Tuple(*(relation(sp.Eq, *pair) for pair in sides)), {})
     estimates = {b.name: solution.explicit[b] for b in terms.terms}
     return Derived(pages, sp.Tuple(*estimates.values()), estimates)
 
 
-def _differentiated(expr: Expr, variable: Expr, constant: Expr) -> Expr:
-    """The derivative, where a statistic does not depend on the variable."""
-    hidden = sp.Dummy()
-    return substitute(substitute(expr, {constant: hidden}).diff(variable), {hidden: constant})
-
-
-def _no_better(terms: Terms, residual: Expr) -> Step:
-    moves = [terms.fresh(f"d_{b.name}") for b in terms.terms]
+def _no_better(terms: Terms) -> Step:
+    moves, residual = tuple(terms.fresh(f"d_{b.name}") for b in terms.terms), terms.residual
     change = terms.combined(moves)
-    crossed = sp.Add(
-        *(d * terms.total(t * residual) for d, t in zip(moves, terms.terms.values(), strict=True))
-    )
-    after = terms.total(residual**2) + terms.total(change**2) + sp.Mul(-2, crossed, evaluate=len(moves) == 1)
-    return Step(
-        Message("no other is better", moves=tuple(moves)), terms.total((residual - change) ** 2), after
-    )
+    crossed = (2 * d * terms.total(t * residual) for d, t in zip(moves, terms.terms.values(), strict=True))
+    after = terms.total(residual**2) - sp.Add(*crossed) + terms.total(change**2)
+    why = Message("no other is better", residual=residual, moves=moves)
+    return Step(why, terms.total((residual - change) ** 2), after)
 
 
 class _Names:

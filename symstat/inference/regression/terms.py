@@ -47,6 +47,8 @@ class Terms:
         self.mean = self.offset + self.combined(self.terms)
         self.taken = {symbol.name for symbol in (*columns, *self.terms)}
         self.size = self.fresh("n", "N")
+        self.residual = RandomVariable(self.fresh("r", "e").name)
+        self.columns.append(self.residual)
         self.assumptions: list[Basic] = []
 
     def fresh(self, *preferred: str) -> Expr:
