@@ -18,7 +18,7 @@ _PUBLIC = {
     "verifying.claim": "verify",
     "verifying.document": "verify_document",
     "verifying.verdict": "Verdict",
-    "data.testing": "power sample_size test",
+    "data.testing": "plan power sample_size test",
 }
 _MODULES = {name: module for module, names in _PUBLIC.items() for name in names.split()}
 __all__ = ["DataError", "ModelError", "NoClosedForm", "NotationError", "SymstatError", "TimeLimit"]

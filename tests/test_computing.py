@@ -332,3 +332,30 @@ def test_the_command_names_what_is_wrong(arguments, words, capsys, tmp_path, mon
     assert run(["export", GAMMA, *arguments]) == 2
     assert words in capsys.readouterr().err
     assert not list(tmp_path.iterdir())
+
+
+def test_a_law_truncated_far_out():
+    w = compiled("X ~ truncated(N(0, 1), x > 10)")
+    np.testing.assert_allclose(w.ppf([0.01, 0.5, 0.999]), stats.truncnorm(10, np.inf).ppf([0.01, 0.5, 0.999]))
+
+
+@pytest.mark.parametrize(
+    "given, values, x, expected",
+    [
+        (
+            "X ~ pmf(gamma(x+r)/(gamma(r)*x!)*p^r*(1-p)^x, x >= 0)",
+            {"p": 0.4, "r": 2500},
+            0,
+            2500 * math.log(0.4),
+        ),
+        (
+            "X ~ pmf(binomial(n,x)*beta(x+a,n-x+b)/beta(a,b), 0 <= x <= n)",
+            {"a": 1, "b": 1, "n": 9},
+            4,
+            -math.log(2),
+        ),
+        ("X ~ density(a*s^a/x^(a+1), x > s)", {"a": 2, "s": 1}, 2, math.log(0.75)),
+    ],
+)
+def test_a_typed_law_needs_no_stated_constraints(given, values, x, expected):
+    assert compiled(given).logcdf(x, **values) == pytest.approx(expected, rel=1e-13)

@@ -278,6 +278,11 @@ class Floats(Block):
         if kind in (gammainc, gammaincc, gammaincinv, gammainccinv):
             args[0] = self.named(args[0])
             self.guard(RELIABLE_SHAPES[0], args[0], RELIABLE_SHAPES[1])
+        if name.endswith(("inv", "ndtri")) and not _is_exact(
+            expr.args[-1]
+        ):  # near 1, its rounding would matter
+            args[-1] = self.named(args[-1])
+            self.guard(None, f"abs({args[-1]})", "0.97")
         if kind is sp.zeta and len(args) == 1:
             args.append("1.0")
         if kind in (sp.Max, sp.Min):
@@ -290,6 +295,13 @@ class Floats(Block):
 
 def _modulus(term: Expr) -> Expr:
     return sp.Abs(term, evaluate=False)
+
+
+def _is_exact(expr: Expr) -> bool:
+    """Such as 2 - 2*u."""
+    offset, rest = expr.as_coeff_Add()
+    weight, symbol = rest.as_coeff_Mul()
+    return offset.is_Integer and symbol.is_Symbol and abs(weight) in (1, 2)
 
 
 def _is_a_shift(total: Expr) -> bool:

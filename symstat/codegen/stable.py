@@ -89,7 +89,7 @@ class Stable:
         others, rest = [*map(self.value, others)], self.value(rest)
         if offset == S.Half and isinstance(expr, Phiinv):
             return ROOT_TWO * sp.erfinv(2 * rest, evaluate=False)
-        if offset != 1:
+        if offset != 1 or any(not symbols_in(term) for term in sp.Add.make_args(rest)):
             return None
         mirrors = {
             Phiinv: lambda v: -Phiinv(v),

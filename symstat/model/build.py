@@ -44,7 +44,7 @@ class Model:
 @memo
 def build_model(given: str) -> Model:
     statements = read_statements(given)
-    stated = _assumptions(statements)
+    stated = _with_customs(_assumptions(statements), statements, False)
     try:
         model = _built(statements, stated)
     except Declined as reason:
@@ -66,13 +66,17 @@ def _built(statements: Statements, assumptions: Assumptions) -> Model:
     return Model(laws, statements.definitions, assumptions, (*solving, *steps), reader, space, known)
 
 
+def _with_customs(assumptions: Assumptions, statements: Statements, all_of_them: bool) -> Assumptions:
+    for condition in customs(statements, all_of_them):
+        if assumptions.facts.truth(condition) is None and not condition.has(*statements.unknowns):
+            assumptions = assumptions.plus(condition)
+    return assumptions
+
+
 def _by_custom(statements: Statements, stated: Assumptions) -> Model | None:
     """For a formula that cannot be judged at every real value of its parameters."""
-    assumptions = stated
     with suppress(Declined, ModelError):
-        for condition in customs(statements):
-            if assumptions.facts.truth(condition) is None:
-                assumptions = assumptions.plus(condition)
+        assumptions = _with_customs(stated, statements, True)
         return None if assumptions is stated else _built(statements, assumptions)
     return None
 

@@ -11,11 +11,9 @@ from symstat.core.nodes import random_variables
 from symstat.model.laws import variables_of
 from symstat.model.statements import Statements
 
-GAMMA_LIKE = (sp.gamma, sp.beta, sp.factorial, sp.binomial)
 
-
-def customs(statements: Statements) -> Iterator[Basic]:
-    """Scales and shapes are positive, counts are whole, and no binomial coefficient of parameters is 0."""
+def customs(statements: Statements, all_of_them: bool) -> Iterator[Basic]:
+    """Shapes and bases of powers are positive. With `all_of_them` so are divisors, and counts are whole."""
     reader = statements.spelt_out()
     for draw in statements.draws:
         if (form := draw.call.text.lower()) not in ("density", "kernel", "pmf", "cdf"):
@@ -23,19 +21,27 @@ def customs(statements: Statements) -> Iterator[Basic]:
         names = [x.name for x in (*draw.variables, *variables_of(draw, reader))]
         own = dict(zip(names, [parameter(name.lower()) for name in names], strict=True))
         typed = sp.Tuple(*map(reader.binding(own).anything, draw.call.children))
-        counts = [symbol for part in typed.atoms(Relational) for symbol in symbols_in(part)] * (form == "pmf")
-        found = [*map(whole, counts), *(relation(sp.Gt, symbol, 0) for symbol in _positive(typed))]
-        found += [relation(sp.Ge, *part.args) for part in typed.atoms(sp.binomial)]
-        found += [relation(sp.Ge, part.args[0], 0) for part in typed.atoms(sp.binomial)]
+        found = [relation(sp.Gt, symbol, 0) for symbol in _positive(typed, all_of_them)]
+        if all_of_them and form == "pmf":
+            found += [whole(symbol) for part in typed.atoms(Relational) for symbol in symbols_in(part)]
+            found += [
+                relation(sp.Ge, part.args[0], k)
+                for part in typed.atoms(sp.binomial)
+                for k in (0, part.args[1])
+            ]
         yield from (c for c in sorted(found, key=str) if not (c.has(*own.values()) or random_variables(c)))
 
 
-def _positive(formula: Basic) -> Iterator[Basic]:
-    for part in formula.atoms(*GAMMA_LIKE):
-        yield from (symbol for arg in part.args for symbol in _factors(arg))
+def _positive(formula: Basic, divisors: bool) -> Iterator[Basic]:
+    for part in formula.atoms(sp.gamma, sp.beta, *(sp.factorial, sp.binomial) * divisors):
+        yield from (
+            symbol for arg in part.args for symbol in _factors(arg) if divisors or symbols_in(arg) == {symbol}
+        )
     for power in formula.atoms(sp.Pow):
-        if not (power.exp.is_Integer and power.exp > 0):
+        if divisors and not (power.exp.is_Integer and power.exp > 0):
             yield from _factors(power.base)
+        elif power.base.is_Symbol and symbols_in(power.exp):
+            yield power.base
 
 
 def _factors(product: Basic) -> list[Basic]:

@@ -1,1 +1,1 @@
-"""Verdicts on one claim or on whole documents. The mathematics is in `claims`, and runs under the time limit."""
+"""Verdicts on a claim or on documents. The mathematics is in `claims`, and runs under the time limit."""
