@@ -51,17 +51,21 @@ def formula(text: Text, opener: re.Match[str], markdown: bool) -> Span | None:
 
 
 def _is_between_formulas(body: re.Match[str]) -> bool:
-    """Whether the dollars around it are prices, or the second one opens a formula."""
-    inside, after = body[0], body.string[body.end() + 1 : body.end() + 2]
-    plain = not _SIGN.search(inside)
-    if after.isdigit() and inside[0].isdigit() and (plain or not inside[-1].isalnum()):
-        return True
-    if plain and (inside[0].isspace() or inside[-1].isspace()) and re.search(r"[^\W\d_]{3}", inside):
-        return True
-    opens = bool(re.match(r"[A-Za-z\d\\]", after))
-    if opens and inside[0].isdigit() and plain and re.search(_WORD, inside):
-        return True
-    return opens and bool(re.search(rf"(?:{_WORD}|[,.:;])\s+\(?\Z", inside[-40:]))
+    """Whether the first dollar is a price, or the second one opens a formula."""
+    inside = re.sub(_WORDS_IN_A_FORMULA, "{}", body[0])
+    before, after = (
+        body.string[max(0, body.start() - 2) : body.start() - 1],
+        body.string[body.end() + 1 : body.end() + 2],
+    )
+    plain, opens = not _SIGN.search(inside), bool(re.match(r"[A-Za-z\d\\]", after))
+    price = (inside[0].isdigit() or (before.isdigit() and not inside[0].isalpha())) and (
+        re.search(rf"{_WORD} {_WORD}|{UNESCAPED}(?:\\[(\[]|\\begin\{{{OUTER}\}})", inside)
+        or (after.isdigit() and (plain or not inside[-1].isalnum()))
+        or (plain and (opens or before.isdigit()) and re.search(_WORD, inside))
+    )
+    words = plain and inside != inside.strip() and re.search(r"[^\W\d_]{3}", inside)
+    ends_as_prose = opens and re.search(rf"(?:{_WORD}|[,.:;])\s+\(?\Z", inside[-40:])
+    return bool(price or words or ends_as_prose)
 
 
 def _has_prose(body: str) -> bool:

@@ -163,7 +163,8 @@ class Macros:
         """None if it is beyond this reader: the formulas that use it are then not read either."""
 
         def body() -> str:
-            return _on_one_line(source.argument()).strip(" ").removesuffix("\\xspace")
+            text = _on_one_line(source.argument()).strip().removesuffix("\\xspace")
+            return f"{text} " if text.endswith("\\") else text  # the space of a final "\ "
 
         if definer == "\\let":
             source.take("=")

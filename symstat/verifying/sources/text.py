@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from functools import cached_property
 
-UNESCAPED = r"(?<!\\)(?:\\\\)*+"
+UNESCAPED = r"(?<!\\)(?:\\\\)*"
 BLANK_LINE = r"\n[ \t>]*\n"
 _BRACES = re.compile(r"\\.|[{}]", re.DOTALL)
 
