@@ -13,6 +13,17 @@ import polars as pl
 RUNS = 5
 PANDAS = "import sys, pandas; pandas.read_csv(sys.argv[1], sep=sys.argv[2], decimal=sys.argv[3])"
 WRITE = "import sys, reading; reading.write(*sys.argv[1:])"
+WARM = """
+import sys, time, timeit, pandas, symstat
+from symstat.data.tables import read_table
+path, separator, mark = sys.argv[1:]
+for call in (
+    lambda: (table := read_table(path)).complete(table.names),
+    lambda: str(symstat.describe(path)),
+    lambda: pandas.read_csv(path, sep=separator, decimal=mark),
+):
+    print(f"{min(timeit.repeat(call, timer=time.process_time, number=1, repeat=4)):10.2f}", end="")
+"""
 
 
 def write(path, rows, separator, mark):
@@ -35,7 +46,8 @@ def cost(*arguments):
 
 
 def main():
-    print(f"{'rows':10}{'form':6}{'symstat: CPU s, elapsed s, MB':>30}{'pandas':>30}")
+    print(f"{'rows':10}{'form':6}{'symstat: CPU s, elapsed s, MB':>30}{'pandas':>30}", end="   ")
+    print("warm: read, describe, pandas")
     for rows, form in ((10, ",."), (10**6, ",."), (10**6, ";,"), (10**7, ",.")):
         with tempfile.TemporaryDirectory() as folder:
             path = f"{folder}/data.csv"
@@ -45,7 +57,8 @@ def main():
             )
             commands = ("-m", "symstat", "describe", path), ("-c", PANDAS, path, *form)
             least = np.min([[cost(*command) for command in commands] for _ in range(RUNS)], axis=0)
-        print(f"{rows:<10}{form:6}" + "".join(f"{a:14.2f}{b:8.2f}{c:8.0f}" for a, b, c in least))
+            warm = subprocess.check_output([sys.executable, "-c", WARM, path, *form], text=True)
+        print(f"{rows:<10}{form:6}" + "".join(f"{a:14.2f}{b:8.2f}{c:8.0f}" for a, b, c in least) + warm)
 
 
 if __name__ == "__main__":
