@@ -1,10 +1,11 @@
 """Solving for the constants that a model marks as unknown."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import sympy as sp
-from sympy import Expr, oo
+from sympy import Basic, Expr, oo
 
 from symstat.calculus.evaluate import evaluate
 from symstat.calculus.inverse import Interval
@@ -55,7 +56,7 @@ def solve_unknowns(statements: Statements, assumptions: Assumptions) -> tuple[As
             )
         values = sp.And(*(relation(sp.Eq, *pair) for pair in solution.items()))
         try:
-            valid[values] = _confirmed(statements, assumptions.plus(values))
+            valid[values] = _confirmed(statements, _with_values(assumptions, values, unknowns))
         except ModelError as error:
             problem = f"with {text(values)}, {error}"
     if len(valid) != 1:
@@ -64,6 +65,14 @@ def solve_unknowns(statements: Statements, assumptions: Assumptions) -> tuple[As
     (assumptions,) = valid.values()
     used = [(a, b) for a, b in equations if a != b and assumptions.facts.zero(a - b)]
     return assumptions, (*steps, *(Step(Message("equation for the unknowns"), *sides) for sides in used))
+
+
+def _with_values(assumptions: Assumptions, values: Basic, unknowns: list[Expr]) -> Assumptions:
+    """An equation eliminates a symbol from outside the model first, so the unknowns pass for such."""
+    facts = assumptions.facts
+    others = facts.names - {unknown.name for unknown in unknowns}
+    found = replace(assumptions, facts=replace(facts, names=others)).plus(values)
+    return replace(found, facts=replace(found.facts, names=facts.names))
 
 
 def _equations(statements: Statements, facts: Facts) -> tuple[list[tuple[Expr, Expr]], list[Step]]:

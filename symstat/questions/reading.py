@@ -30,7 +30,7 @@ from symstat.notation.vocabulary import ESTIMATION, OF_TWO
 from symstat.quantities.samples.sums import size_of
 
 NOT_NUMBERS = ("law", "asymptotic", "independent", *ESTIMATION)
-OF_WHOLE_SAMPLES = ("lyapunov", "crlb")
+OF_WHOLE_SAMPLES = ("lyapunov", "crlb", *ESTIMATION)
 
 
 def read_question(source: str, model: Model) -> Expr:

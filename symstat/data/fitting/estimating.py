@@ -16,6 +16,7 @@ from symstat.data.tables.cells import Floats
 MATCHED = 1e-10
 
 
+@np.errstate(all="ignore")
 def estimated(problem: Problem) -> Peak:
     model, count = problem.model, len(problem.x)
     if count < model.count:
@@ -67,8 +68,16 @@ def _failure(problem: Problem, peak: Peak) -> DataError:
             ~np.isfinite(model.log_density(peak.theta, problem.x)) if problem.allows(peak.theta) else None
         )
         if faulty is not None and faulty.any():
-            return problem.blame(
+            return problem.data.blame(
                 faulty, f"a value at which the density of {model.plan.variable} is 0 or infinite"
+            )
+        if (
+            problem.tails is not None
+            and faulty is not None
+            and model.call("sf", peak.theta, problem.tails.max()) == 0
+        ):
+            return DataError(
+                f"a value is censored at {problem.tails.max():g}, which {model.plan.variable} cannot exceed"
             )
         return DataError("no values of the parameters were found under which these data are possible")
     if model.plan.mixture:

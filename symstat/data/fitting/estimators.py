@@ -10,6 +10,7 @@ from sympy import Basic
 from sympy.core.function import AppliedUndef
 
 from symstat.core.build import symbols_in
+from symstat.core.codec import decode, encode
 from symstat.core.errors import DataError, ModelError
 from symstat.core.nodes import Quantity, Statistic, outermost
 from symstat.core.step import all_steps
@@ -17,6 +18,7 @@ from symstat.core.text import text
 from symstat.core.trace import Trace
 from symstat.data.fitting.estimating import estimated
 from symstat.data.fitting.model import model_of
+from symstat.data.fitting.observations import Observations
 from symstat.data.fitting.problem import Problem
 from symstat.data.tables import read_column
 from symstat.data.tables.cells import Floats
@@ -39,6 +41,13 @@ class Estimator:
             trace.source, variable.name, "mom" if method == "mom" else "mle", DEFAULT_TIMEOUT
         )
         self.keywords = {name + "_" * keyword.iskeyword(name): name for name in self.model.plan.known}
+        self.closed = trace.solved and not equations_of(trace.result)
+        ends = (end for part in trace.laws[variable].parts for end in (part.lo, part.hi))
+        used = {symbol.name for symbol in symbols_in(sp.Tuple(trace.result, *ends))}
+        self.idle = [name for name in self.model.plan.known if self.closed and name not in used]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restored, (encode(self.trace),)
 
     def __repr__(self) -> str:
         return f"<function of {', '.join([self.variable, *self.keywords])}>"
@@ -53,11 +62,10 @@ class Estimator:
             raise DataError(f"the sample lacks {column.dropped} of its values; leave those out, or use fit")
         if float(values.pop(plan.size, plan.size if plan.size.isdigit() else size)) != size:
             raise DataError(f"the sample has {size} values, and not {plan.size}")
+        known = {**dict.fromkeys(self.idle), **{self.keywords.get(k, k): v for k, v in values.items()}}
         with np.errstate(all="ignore"):
-            problem = Problem(
-                self.model, column, None, {self.keywords.get(k, k): v for k, v in values.items()}
-            )
-            if trace.solved and not equations_of(trace.result):
+            problem = Problem(self.model, Observations(column.values, None, column), known)
+            if self.closed:
                 found = self._by_formula(problem)
             else:
                 theta = estimated(problem).theta
@@ -81,6 +89,10 @@ class Estimator:
                     f"these data give no estimate: {theta.name} would be {value:g}, out of its range"
                 )
         return found
+
+
+def _restored(trace: bytes) -> Estimator:
+    return Estimator(decode(trace))
 
 
 def value_of(expr: Basic, variable: str, x: Floats, known: Mapping[str, float]) -> Any:

@@ -18,6 +18,7 @@ SUMMARY = 300
 ROUNDS = 8
 RANDOM_DIVISIONS = 4
 MOST_ORDERS = 6
+MOST_EXAMINED, FEW = 10**5, 2
 SOFTENING = 1e-3
 
 
@@ -26,7 +27,7 @@ def em_starts(problem: Problem, theta: Values, free: Sequence[int]) -> Iterator[
     model = problem.model
     x = np.sort(problem.x)
     x = x[np.linspace(0, len(x) - 1, min(len(x), SUMMARY)).round().astype(int)]
-    moving = [i for i in free if i not in model.plan.integers]
+    moving = climbable(problem, free)
 
     def maximised(start: Values, shares: Floats, most: int) -> Values:
         terrain = Terrain(completed(model, x, shares), problem.box, problem.allows, len(x))
@@ -79,8 +80,22 @@ def _divisions(x: Floats, count: int) -> Iterator[Any]:
 
 
 def collapsed(problem: Problem, theta: Values) -> bool:
-    """Whether a part rests on so few distinct values that its peak is an accident of the sample."""
-    x = problem.x if len(problem.x) < 10**4 else problem.x[:: len(problem.x) // 10**4]
-    parts, shares = problem.model.parts, shares_of(problem.model, theta, np.unique(x))[1]
-    scale = len(problem.x) / len(x)
-    return any(scale * share.sum() < part.needs - 0.5 for part, share in zip(parts, shares, strict=True))
+    """Whether a part is an accident: it rests on too few values, or on a few that the others explain."""
+    x = problem.x[:: len(problem.x) // MOST_EXAMINED + 1]
+    scale, x = len(problem.x) / len(x), np.unique(x)
+    for part, share in zip(problem.model.parts, shares_of(problem.model, theta, x)[1], strict=True):
+        members = scale * share.sum()
+        if members < part.needs - 0.5:
+            return True
+        if part.needs > 2 and members < FEW * part.needs:
+            # The fall in the log-likelihood if the part were dropped, against a penalty like Schwarz's.
+            fall = -scale * np.log1p(-share).sum() - members
+            if fall < part.needs * math.log(problem.size) / 2:
+                return True
+    return False
+
+
+def climbable(problem: Problem, free: Sequence[int]) -> list[int]:
+    """A slope says nothing of an integer, or of the place of a jump."""
+    plan = problem.model.plan
+    return [i for i in free if i not in plan.integers and not (plan.jumps and i in plan.corners)]

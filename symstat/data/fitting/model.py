@@ -19,6 +19,8 @@ from symstat.numeric.floats import FUNCTIONS
 JOBS = "symstat.inference.estimation.jobs"
 BLOCK = 8192
 """Rows at a time, so that the intermediate arrays stay in the cache."""
+LARGEST_SHAPE = 1e9
+FAR_TAIL, MOST_TERMS = 1e-4, 500
 ONES = np.ones(BLOCK)
 Function = Callable[..., Any]
 Values = list[float]
@@ -30,13 +32,20 @@ def blocks(x: Floats) -> Iterator[Floats]:
 
 def _mean(function: Function, x: Floats) -> float:
     if len(x) <= BLOCK:
-        return np.add.reduce(function(x)) / len(x)
+        return ONES[: len(x)].dot(function(x)) / len(x)
     return np.add.reduce([ONES[: len(block)].dot(function(block)) for block in blocks(x)]) / len(x)
 
 
 def _median(function: Function, x: Floats) -> float:
     values = np.partition(function(x), half := len(x) // 2)
     return values[half] if len(x) % 2 else (values[half] + values[:half].max()) / 2
+
+
+def _log_gamma(z: Any) -> Any:
+    """NaN where it is so large that its rounding error would swamp a log-likelihood."""
+    if isinstance(z, float):
+        return special.gammaln(z) if z < LARGEST_SHAPE else np.nan
+    return np.where(z < LARGEST_SHAPE, special.gammaln(z), np.nan)
 
 
 NAMESPACE = {
@@ -46,7 +55,8 @@ NAMESPACE = {
     "Softplus": lambda u: np.maximum(u, 0.0) + np.log1p(np.exp(-np.abs(u))),
     "Expit": lambda u: 1.0 / (1.0 + np.exp(-u)),
     "LogPhi": special.log_ndtr,
-    "LogGamma": special.gammaln,
+    "LogGamma": _log_gamma,
+    "LogGammaOfData": special.gammaln,
     "Digamma": special.digamma,
     "Trigamma": lambda u: special.zeta(2.0, u),
     "Size": lambda u: np.abs(u) + 1e-150,  # so that its logarithm times its power is 0 at 0
@@ -99,6 +109,8 @@ class Model:
         self.margins, self.box, self.formulas = map(
             function, (plan.margins, plan.box, plan.formulas.function)
         )
+        self.support = function(plan.support) if plan.support else None
+        self.start = function(plan.start.function) if plan.start else None
         self.closed = len(plan.formulas.indices) == self.count
 
     @cached_property
@@ -130,6 +142,23 @@ class Model:
         middle = x[len(x) // 2 :][:1]
         exact = self.call("logpmf" if self.plan.discrete else "logpdf", theta, middle)
         return found + (exact - self._unnormalised(theta, middle))
+
+    def log_survival(self, theta: Values, x: Floats) -> Floats:
+        """For sorted values. On the integers, a running total of the masses usually serves them all."""
+        first = self.plan.first
+        if first is not None and first <= x[0] and x[-1] < first + BLOCK:
+            masses = self._masses(theta, np.arange(first, x[-1] + MOST_TERMS))
+            rows, beyond = (x - first).astype(np.intp), masses[::-1].cumsum()[::-1]
+            if masses[-1] <= 1e-17 * beyond[rows[-1] + 1] and abs(beyond[0] - 1) < 1e-9:
+                return np.log(beyond[rows + 1])
+            if (left := 1 - masses.cumsum()[rows])[-1] > FAR_TAIL:
+                return np.log(left)
+        return self.call("logsf", theta, x)
+
+    def _masses(self, theta: Values, k: Floats) -> Floats:
+        if self.plan.edges or not self.plan.normalised or not self.support:
+            return self.call("pmf", theta, k)
+        return np.where(self.support(theta, k), np.exp(self._unnormalised(theta, k)), 0.0)
 
     def _unnormalised(self, theta: Any, x: Floats) -> Floats:
         first, *others = (part(theta, x) for part in self.parts)

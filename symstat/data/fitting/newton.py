@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,13 +17,15 @@ NOISY = 1e-7
 DRIFTING = 1e-10
 LONGEST_STEP = 3.0
 FARTHEST = 45.0
-SINGULAR = 1e-12
+VAST, FLAT = 1e5, 1e4
+"""A parameter so large, whose logarithm has such a variance for each observation, peaks only by rounding."""
+SINGULAR, RIDGE = 1e-12, 1e-4
+"""Shares of a curvature that the other parameters leave. Just beside a level ridge it is small but not 0."""
 MOST_STEPS = 200
 MOST_HALVINGS = 40
 
 
-@dataclass(frozen=True, slots=True)
-class Peak:
+class Peak(NamedTuple):
     """Where a search ended."""
 
     theta: Values
@@ -35,8 +37,7 @@ class Peak:
     """The parameters that rest on a bound."""
 
 
-@dataclass(frozen=True, slots=True)
-class Terrain:
+class Terrain(NamedTuple):
     objective: Objective
     box: Box
     allows: Callable[[Values], bool]
@@ -67,7 +68,7 @@ def summit(terrain: Terrain, start: Values, free: Sequence[int]) -> Peak:
         i = peak.drift[0]
         along = summit(terrain, [*peak.theta[:i], bound, *peak.theta[i + 1 :]], [j for j in free if j != i])
         if abs(along.value - peak.value) < NOISY * terrain.size:
-            return replace(along, edges=(*along.edges, i))
+            return along._replace(edges=(*along.edges, i))
     return peak
 
 
@@ -80,13 +81,17 @@ def climb(terrain: Terrain, theta: Values, free: Sequence[int], most: int = MOST
     travelled, calm, step = [0.0] * len(free), 0, []
     for _ in range(most):
         gradient, information = _local(at, theta, free, box)
-        step = _solved(information, gradient) or []
+        step = solved(information, gradient) or []
         if not (concave := len(step) == len(free)) and not (step := _uphill(information, gradient)):
             break
         gain = sum(map(float.__mul__, gradient, step))
         longest = max([abs(step[k]) for k in bounded], default=0.0)
         calm = calm + 1 if concave and gain < NOISY * size and longest < 1e-3 else 0
-        if calm > 2 or (calm and gain < CONVERGED * size and longest < 2e-5):
+        close = calm > 2 or (calm and gain < CONVERGED * size and longest < 2e-5)
+        if close and (len(free) < 2 or calm > 5 or solved(information, gradient, RIDGE)):
+            for k in bounded:
+                if theta[free[k]] > VAST and _variance(information, k) * size > FLAT:
+                    return _drifting(theta, at[0], free, {k: 1.0}, box)
             last = _stepped(theta, free, step, 1.0, box)
             return Peak(last if allows(last) else theta, at[0] + gain / 2, True)
         if concave and gain < DRIFTING * size and longest > 0.3:
@@ -136,7 +141,7 @@ def _local(at: Values, theta: Values, free: Sequence[int], box: Box) -> tuple[Va
     return gradient, information
 
 
-def _solved(lower: list[Values], right: Values) -> Values | None:
+def solved(lower: list[Values], right: Values, least: float = SINGULAR) -> Values | None:
     """By an LDL factorisation, which at this size is far quicker than NumPy. None unless definite."""
     factors: list[Values] = []
     pivots: Values = []
@@ -151,7 +156,7 @@ def _solved(lower: list[Values], right: Values) -> Values | None:
             own.append(factor := entry / pivots[j])
             pivot -= factor * entry
             value -= factor * solution[j]
-        if not (math.inf > pivot > SINGULAR * abs(row[-1]) and math.isfinite(value)):
+        if not (math.inf > pivot > least * abs(row[-1]) and math.isfinite(value)):
             return None
         factors.append(own)
         pivots.append(pivot)
@@ -161,6 +166,11 @@ def _solved(lower: list[Values], right: Values) -> Values | None:
         for j in range(i + 1, len(right)):
             solution[i] -= factors[j][i] * solution[j]
     return solution
+
+
+def _variance(information: list[Values], k: int) -> float:
+    column = solved(information, [float(j == k) for j in range(len(information))])
+    return column[k] if column else math.inf
 
 
 def _uphill(lower: list[Values], gradient: Values) -> Values:

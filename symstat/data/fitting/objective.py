@@ -26,6 +26,8 @@ def place(count: int, i: int, j: int) -> int:
 
 
 def weighted(x: Floats, weights: Floats | None) -> list[tuple[Floats, Floats]]:
+    if len(x) <= BLOCK:
+        return [(x, ONES[: len(x)] if weights is None else weights)]
     if weights is None:
         return [(block, ONES[: len(block)]) for block in blocks(x)]
     return [*zip(blocks(x), blocks(weights), strict=True)]

@@ -16,16 +16,16 @@ DATA, FIT = "#7fa8d1", "#c23b22"
 
 
 def draw_fit(figure: "Figure", problem: Problem, theta: Values) -> None:
-    model, name = problem.model, problem.column.name
+    model, name = problem.model, problem.data.name
     theta = [float(round(v)) if i in model.plan.integers else v for i, v in enumerate(theta)]
     figure.set_size_inches(10, 4.2)
     over, against = figure.subplots(1, 2)
     values, before, after = _steps(problem)
     shown = np.unique(np.linspace(0, len(values) - 1, MOST_POINTS).astype(int))
-    span = _bulk(problem.column.values)
+    span = _bulk(problem.data.values)
     if problem.tails is not None:
         over.step(values[shown], 1 - after[shown], where="post", color=DATA, label="data (Kaplan-Meier)")
-        grid = np.linspace(values[0], problem.column.values.max(), 400)
+        grid = np.linspace(values[0], problem.data.values.max(), 400)
         over.plot(grid, model.call("sf", theta, grid), color=FIT, label="fit")
         over.set(ylabel="chance of exceeding", ylim=(0, 1.02))
     elif model.plan.continuous:
@@ -61,7 +61,7 @@ def draw_fit(figure: "Figure", problem: Problem, theta: Values) -> None:
 def _steps(problem: Problem) -> tuple[Floats, Floats, Floats]:
     """Each observed value, and Kaplan and Meier's distribution function just before it and at it."""
     values, counts = np.unique(problem.x, return_counts=True)
-    at_risk = problem.size - np.searchsorted(np.sort(problem.column.values), values)
+    at_risk = problem.size - np.searchsorted(np.sort(problem.data.values), values)
     after = 1 - np.cumprod(1 - counts / at_risk)
     return values, np.append(0.0, after[:-1]), after
 
@@ -74,7 +74,9 @@ def _bulk(x: Floats) -> tuple[float, float]:
 
 
 def _histogram(axes: Any, problem: Problem, theta: Values, span: tuple[float, float]) -> None:
-    counts, edges = np.histogram(problem.x, min(MOST_BINS, int(2 * problem.size ** (1 / 3)) + 3), span)
+    middle = np.ptp(np.quantile(problem.x, [0.25, 0.75])) or span[1] - span[0] or 1.0
+    bins = problem.size ** (1 / 3) * max(2, (span[1] - span[0]) / middle / 2)  # Rice's, or Freedman's
+    counts, edges = np.histogram(problem.x, min(MOST_BINS, int(bins) + 3), span)
     heights, hidden = counts / problem.size / np.diff(edges), problem.size - counts.sum()
     label = "data" + f" ({hidden:,} out of view)" * bool(hidden)
     axes.stairs(heights, edges, fill=True, color=DATA, label=label)

@@ -1,77 +1,85 @@
 """A model together with data that it could have given."""
 
 import math
+import time
 from collections.abc import Mapping
-from functools import cached_property, partial
+from functools import cached_property
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from symstat.core.errors import DataError, ModelError
-from symstat.data.fitting.model import Model, Values, blocks, function
+from symstat.core.errors import DataError, ModelError, TimeLimit
+from symstat.core.memo import memo
+from symstat.data.fitting.model import Function, Model, Values, blocks
 from symstat.data.fitting.newton import Terrain
 from symstat.data.fitting.objective import Blend, Box, Differences, Objective, Sums, Total
-from symstat.data.tables import Column
+from symstat.data.fitting.observations import Observations
 from symstat.data.tables.cells import Floats
 
-ROUNDING = 4 * np.finfo(float).eps
+ROUNDING = 2.0**-50
 MOST_COUNTED = 10**6
 
 
 class Problem:
-    def __init__(
-        self, model: Model, column: Column, censored: Any = None, known: Mapping[str, float] = {}
-    ) -> None:
-        """`censored` is None, or is true in the rows that are."""
-        self.model, self.column, self.censored, self.known = model, column, censored, known
-        self.x = column.values if censored is None else column.values[~censored]
-        self.tails = None if censored is None else column.values[censored]
-        self.size = len(column.values)
-        if not len(self.x):
-            raise DataError("every observation is censored, so the likelihood has no maximum")
-        self.least, self.greatest = float(np.minimum.reduce(self.x)), float(np.maximum.reduce(self.x))
+    spent = 0.0
+    """Seconds, on the survival function, for the estimate or the interval in hand."""
+
+    def __init__(self, model: Model, data: Observations, known: Mapping[str, float | None]) -> None:
+        """A known parameter that will not be needed may have the value None."""
+        self.model, self.data, self.known = model, data, known
+        self.x, self.tails, self.size = data.x, data.tails, len(data.values)
+        least, greatest = self.least, self.greatest = data.least, data.greatest
         # An estimate such as max(X)/3 may miss its own edge by a rounding error.
-        self._reach = self.least + ROUNDING * abs(self.least), self.greatest - ROUNDING * abs(self.greatest)
-        self.blank: Values = [math.nan] * model.count + [*map(self._known, model.plan.known)]
-        if model.plan.support:
-            self._require_support()
+        self._reach = least + ROUNDING * abs(least), greatest - ROUNDING * abs(greatest)
+        self.blank: Values = [math.nan] * model.count
+        """The parameters, with only the known ones filled in."""
+        if known or model.plan.known:
+            self._fill_in()
+        if model.support:
+            self._require_support(model.support)
 
-    def _known(self, name: str) -> float:
-        if name == self.model.plan.size:
-            return float(self.size)
-        if name not in self.known:
-            raise ModelError(f"{name} is known, so give its value")
-        return float(self.known[name])
-
-    def _require_support(self) -> None:
+    def _fill_in(self) -> None:
         plan = self.model.plan
-        inside = function(plan.support or "")
-        if len(plan.pieces) == 1 and plan.continuous:
-            if inside(self.least) and inside(self.greatest):
-                return
-        elif all(inside(block).all() for block in blocks(self.x)):
-            return
-        raise self.blame(~inside(self.x), f"outside the support of {plan.variable}, {plan.support_text}")
+        if extra := [name for name in self.known if name not in plan.known]:
+            raise ModelError(f"a value is given for {extra[0]}, but the model does not call it known")
+        for name in plan.known:
+            value = self.size if name == plan.size else self.known.get(name, math.nan)
+            if value is not None and not (isinstance(value, Real) and math.isfinite(value)):
+                raise ModelError(f"{name} is known, so give its value, or put that in the model")
+            self.blank.append(math.nan if value is None else float(value))
+        for (condition, weak), margin in self.margins(self.blank):
+            if margin < 0 or (margin == 0 and not weak):
+                raise ModelError(f"the model needs {condition}, which the known values do not give")
 
-    def blame(self, faulty: Any, problem: str) -> DataError:
-        """For the first of these uncensored observations."""
-        first, count = int(np.argmax(faulty)), int(faulty.sum())
-        row = first if self.censored is None else int(np.flatnonzero(~self.censored)[first])
-        others = f" (so {'are' if count > 2 else 'is'} {count - 1} more)" * (count > 1)
-        return DataError(f"{self.column.where(row)} has {self.x[first]:.15g}, which is {problem}{others}")
+    def _require_support(self, inside: Function) -> None:
+        plan, theta = self.model.plan, self.blank
+        if len(plan.pieces) == 1 and plan.continuous:
+            if inside(theta, self.least) and inside(theta, self.greatest):
+                return
+        elif all(inside(theta, block).all() for block in blocks(self.x)):
+            return
+        raise self.data.blame(
+            ~inside(theta, self.x), f"outside the support of {plan.variable}, {plan.support_text}"
+        )
 
     def margins(self, theta: Any) -> Any:
         return zip(self.model.plan.conditions, self.model.margins(theta, *self._reach), strict=True)
 
     def broken(self, theta: Values) -> str | None:
         """A condition on the parameters that fails."""
-        for (condition, weak), margin in self.margins(theta):
-            if not (margin > 0 or (weak and margin == 0)):
-                return condition
-        return None
+        failing = (
+            c for (c, weak), margin in self.margins(theta) if not (margin > 0 or (weak and margin == 0))
+        )
+        return next(failing, None)
 
     def allows(self, theta: Values) -> bool:
-        return self.broken(theta) is None and math.isfinite(sum(theta))
+        if not math.isfinite(sum(theta)):
+            return False
+        for margin in self.model.margins(theta, *self._reach):
+            if not margin > 0:
+                return self.broken(theta) is None
+        return True
 
     @cached_property
     def box(self) -> Box:
@@ -101,8 +109,20 @@ class Problem:
             if part and part.region and np.all(part.region(self.blank, x)):
                 objective = Total(objective, Sums(part, x, weights))
             else:
-                objective = Total(objective, self._differences(partial(model.call, "logsf"), x, weights))
+                objective = Total(objective, self._differences(self._log_survival, x, weights))
         return Terrain(objective, self.box, self.allows, self.size)
+
+    def _log_survival(self, theta: Values, x: Floats) -> Floats:
+        """With no closed form it is a quadrature for each value, so the time limit applies."""
+        start, limit = time.monotonic(), self.model.timeout
+        found = self.model.log_survival(theta, x)
+        self.spent += time.monotonic() - start
+        if limit is not None and self.spent > limit:
+            raise TimeLimit(
+                f"the survival function of this model took more than {limit:g} s to compute at the censored "
+                "values; allow more with a longer timeout"
+            )
+        return found
 
     def _observed(self) -> Objective:
         model = self.model
@@ -115,16 +135,20 @@ class Problem:
 
     def thinned(self, size: int) -> "Problem":
         """With a seeded part of the data, and the same bounds on the parameters."""
-        rows = np.random.default_rng(0).integers(self.size, size=size)
+        values, rows = self.data.values, (_fractions(size) * self.size).astype(np.intp)
         if self.model.plan.edges:
-            rows[:2] = [np.argmax(self.column.values == end) for end in (self.least, self.greatest)]
-        censored = None if self.censored is None else self.censored[rows]
+            rows[:2] = [np.argmax(values == end) for end in (self.least, self.greatest)]
+        censored = None if self.tails is None else self.data.censored[rows]
         if censored is not None and (censored.all() or not censored.any()):
             return self
-        column = Column(self.column.name, self.column.values[rows], 0, self.column.where)
-        part = Problem(self.model, column, censored, self.known)
+        part = Problem(self.model, Observations(values[rows], censored), self.known)
         part.blank = self.blank
         return part
+
+
+@memo
+def _fractions(size: int) -> Floats:
+    return np.sort(np.random.default_rng(0).random(size))
 
 
 def _counted(x: Floats) -> tuple[Floats, Floats]:

@@ -8,11 +8,15 @@ import numpy as np
 import sympy as sp
 
 from symstat.core.codec import decode, encode
-from symstat.core.errors import DataError, NoClosedForm, SymstatError
+from symstat.core.errors import DataError, NoClosedForm, SymstatError, TimeLimit
+from symstat.core.progress import with_progress
 from symstat.core.step import Message
 from symstat.data.fitting import uncertainty
+from symstat.data.fitting.model import model_of
 from symstat.data.fitting.newton import Peak
+from symstat.data.fitting.observations import Observations
 from symstat.data.fitting.problem import Problem
+from symstat.data.fitting.search import LARGE
 from symstat.data.result import Result
 from symstat.data.tables.cells import Floats
 from symstat.derivation import Derivation
@@ -29,10 +33,40 @@ class Fit(Result):
     def __init__(self, problem: Problem, peak: Peak) -> None:
         self._problem, self._peak = problem, peak
         self.estimates: dict[str, float] = dict(zip(problem.model.names, peak.theta, strict=False))
-        self.given, self.method = problem.model.given, problem.model.method
-        self.n, self.dropped = problem.size, problem.column.dropped
-        self.censored = problem.size - len(problem.x)
         self._intervals: dict[tuple[str, float], tuple[float, float]] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        problem, data = self._problem, self._problem.data
+        parts = (data.values, data.censored, data.name, data.dropped, problem.known, self._peak)
+        return _restored, (self.given, self.method, problem.model.timeout, *parts)
+
+    @property
+    def given(self) -> str:
+        return self._problem.model.given
+
+    @property
+    def method(self) -> str:
+        return self._problem.model.method
+
+    @property
+    def n(self) -> int:
+        return self._problem.size
+
+    @property
+    def censored(self) -> int:
+        return self.n - len(self._problem.x)
+
+    @property
+    def dropped(self) -> int:
+        """How many rows had no value."""
+        return self._problem.data.dropped
+
+    @cached_property
+    def _at_the_peak(self) -> list[float]:
+        """The log-likelihood and its derivatives."""
+        problem, peak = self._problem, self._peak
+        regular = set(range(problem.model.count)) - uncertainty.irregular(problem, peak)
+        return problem.terrain.objective(peak.theta, sorted(regular) if self.method == "mle" else ())
 
     @cached_property
     def loglik(self) -> float:
@@ -40,7 +74,7 @@ class Fit(Result):
         problem, theta = self._problem, self._peak.theta
         with np.errstate(all="ignore"):
             if self.method == "mle" or not problem.model.plan.edges:
-                return problem.terrain.objective(theta, ())[0]
+                return self._at_the_peak[0]
             if any(theta[i] % 1 for i in problem.model.plan.integers):
                 return math.nan
             return float(
@@ -61,12 +95,12 @@ class Fit(Result):
     def covariance(self) -> Floats:
         """Of the estimates, in their order."""
         with np.errstate(all="ignore"):
-            return uncertainty.covariance(self._problem, self._peak)
+            return uncertainty.covariance(self._problem, self._peak, self._at_the_peak)
 
     @cached_property
     def se(self) -> dict[str, float]:
         """NaN for an integer, and for an estimate on an edge of its range: there is no curvature there."""
-        return dict(zip(self.estimates, np.sqrt(np.diag(self.covariance)).tolist(), strict=True))
+        return dict(zip(self.estimates, np.sqrt(self.covariance.diagonal()).tolist(), strict=True))
 
     def interval(self, name: str, level: float = 0.95) -> tuple[float, float]:
         """Exact where there is a pivot, else by profile likelihood; for moments, by the delta method."""
@@ -90,14 +124,13 @@ class Fit(Result):
         return Derivation(encode((trace.result, trace.solved)), encoded)
 
     def _rows(self) -> list[tuple[str, float, float, float, float, str]]:
-        rows = []
-        for index, (name, value) in enumerate(self.estimates.items()):
+        rows, plan, items = [], self._problem.model.plan, [*enumerate(self.estimates.items())]
+        slow = not self._intervals and (self.n > LARGE or plan.mixture or plan.corners)
+        for index, (name, value) in with_progress(items, "Intervals") if slow else items:
+            kind = uncertainty.kind_of_interval(self._problem, index)
             try:
-                ends, kind = (
-                    self.interval(name, self.level),
-                    uncertainty.kind_of_interval(self._problem, index),
-                )
-            except (NoClosedForm, DataError):
+                ends = self.interval(name, self.level)
+            except (NoClosedForm, DataError, TimeLimit):
                 ends, kind = (math.nan, math.nan), "none"
             rows.append((name, value, self.se[name], *ends, kind))
         return rows
@@ -152,10 +185,17 @@ class Fit(Result):
         }
         counts = {"n": self.n, "censored": self.censored, "dropped": self.dropped, "level": self.level}
         measures = {"loglik": number(self.loglik), "aic": number(self.aic), "bic": number(self.bic)}
-        described = {"model": self.given, "method": self.method, "column": self._problem.column.name}
+        described = {"model": self.given, "method": self.method, "column": self._problem.data.name}
         return {**described, **counts, "estimates": self.estimates, "parameters": parameters, **measures}
 
     def draw(self, figure: "Figure") -> None:
         from symstat.data.fitting.plots import draw_fit
 
         draw_fit(figure, self._problem, self._peak.theta)
+
+
+def _restored(given: str, method: str, timeout: float | None, *parts: Any) -> Fit:
+    values, censored, name, dropped, known, peak = parts
+    data = Observations(values, censored)
+    data.name, data.dropped = name, dropped
+    return Fit(Problem(model_of(given, None, method, timeout), data, known), peak)

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from itertools import chain, pairwise
 
 import numpy as np
 
 from symstat.core.errors import ModelError
-from symstat.data.fitting.mixtures import collapsed, em_starts
+from symstat.core.progress import with_progress
+from symstat.data.fitting.mixtures import climbable, collapsed, em_starts
 from symstat.data.fitting.model import Values, function
 from symstat.data.fitting.newton import Peak, climb, summit
 from symstat.data.fitting.problem import Problem
@@ -29,12 +29,14 @@ PLAUSIBLE = 1.0
 def greatest(problem: Problem, theta: Values, free: Sequence[int], guess: Values | None = None) -> Peak:
     """`theta` has the values of the others. A `guess` is trusted if a climb from it converges."""
     plan = problem.model.plan
+    if not (plan.integers or plan.corners):
+        return _smooth(problem, theta, free, guess)
     rough = [i for i in free if i in plan.integers or i in plan.corners]
     if len(whole := [plan.unknown[i] for i in rough if i in plan.integers]) > 1:
         raise ModelError(f"only one integer can be searched for: give a value to {' or '.join(whole)}")
     if not rough:
         return _smooth(problem, theta, free, guess)
-    smooth, moving = [i for i in free if i not in rough], [i for i in free if i not in plan.integers]
+    smooth, moving = [i for i in free if i not in rough], climbable(problem, free)
     tries = [guess] if guess and problem.allows(guess) else _starts(problem, theta, free)
     near = (climb(problem.terrain, start, moving, 12) for start in tries)
     sound = (peak for peak in near if not (plan.mixture and collapsed(problem, peak.theta)))
@@ -42,7 +44,7 @@ def greatest(problem: Problem, theta: Values, free: Sequence[int], guess: Values
     for _ in range(4 * len(rough) - 3):
         before = peak.value
         for i in rough:
-            peak = _Scan(problem, peak.theta, i, smooth).best()
+            peak = _Scan(problem, peak.theta, i, smooth, guess is None and problem.size > LARGE).best()
         if peak.value <= before + TIE:
             break
     return peak
@@ -65,8 +67,10 @@ def _smooth(problem: Problem, theta: Values, free: Sequence[int], guess: Values 
         peak = summit(problem.terrain, start, free)
         if mixture and peak.converged and collapsed(problem, peak.theta):
             peak = Peak(peak.theta, peak.value)
+        if peak.converged and (start is guess or not (thorough or found)):
+            return peak
         found.append(peak)
-        if peak.converged and (start is guess or not thorough or (not mixture and len(found) > 3)):
+        if peak.converged and not mixture and (len(found) > 3 or not thorough):
             break
         if problem.size > LARGE and sum(peak.drift is not None for peak in found) > 1:
             break
@@ -87,7 +91,10 @@ def _best(peaks: list[Peak], theta: Values, mixture: bool) -> Peak:
 class _Scan:
     """The profile of one parameter that is an integer, or that puts a corner at each observation."""
 
-    def __init__(self, problem: Problem, theta: Values, index: int, smooth: Sequence[int]) -> None:
+    def __init__(
+        self, problem: Problem, theta: Values, index: int, smooth: Sequence[int], slow: bool
+    ) -> None:
+        self.slow = slow
         self.problem, self.theta, self.index, self.smooth = problem, theta, index, smooth
         self.peaks: dict[float, Peak] = {}
 
@@ -128,7 +135,8 @@ class _Scan:
     def _refined(self, first: list[int], value_of: Callable[[int], float], margin: float) -> int:
         """Halves the gap beside the highest point, for as long as one is within a margin of the best."""
         heights = {k: self.at(value_of(k)).value for k in first}
-        for _ in range(max(40, min(400, 10**6 // len(self.problem.tally[0])))):
+        looks = range(max(40, min(400, 10**6 // len(self.problem.tally[0]))))
+        for _ in with_progress(looks, "Scanning") if self.slow else looks:
             gaps = [
                 (max(heights[a], heights[b]), (a + b) // 2) for a, b in pairwise(sorted(heights)) if b - a > 1
             ]
@@ -165,5 +173,5 @@ class _Scan:
         k = self._refined(first, float, 0.0)
         peak = self.at(float(k))
         if abs(k - origin) > reach / 30:
-            return replace(peak, converged=False, drift=(self.index, math.copysign(math.inf, k - origin)))
+            return peak._replace(converged=False, drift=(self.index, math.copysign(math.inf, k - origin)))
         return peak

@@ -2,18 +2,19 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from symstat.core.memo import memo
-from symstat.data.fitting.model import Values, function
+from symstat.data.fitting.model import ONES, Values
 from symstat.data.fitting.problem import Problem
 from symstat.data.tables.cells import Floats
 
-QUANTILES = 24
+QUANTILES = 16
 LOOKED_AT = 400
-MOST_POINTS = 1500
+MOST_POINTS, KEPT = 1500, 6
 FRACTIONS = (0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98)
 Score = Callable[[list[Any]], Floats]
 """Of each row, when each parameter is a column of values."""
@@ -32,15 +33,17 @@ def _middles(size: int, count: int) -> Any:
 def starts(problem: Problem, theta: Values, free: Sequence[int]) -> Iterator[Values]:
     """The likeliest first."""
     model = problem.model
-    if model.plan.start and len(free) == model.count:
-        moments = function(model.plan.start.function)
-        if problem.allows(start := moments(theta, problem.x, problem.least, problem.greatest)):
-            yield start
+    if model.start and len(free) == model.count:
+        yield model.start(theta, problem.x, problem.least, problem.greatest)
     typical = quantiles(problem.x)
-    yield from ranked(problem, theta, free, typical, lambda t: model.log_density(t, typical).sum(axis=1))[:4]
+    yield from ranked(problem, theta, free, typical, lambda t: _totals(model.log_density(t, typical)))[:4]
     # An outlier may make all of those impossible.
     wide = np.array([problem.least, *typical, problem.greatest])
-    yield from ranked(problem, theta, free, wide, lambda t: model.log_density(t, wide).sum(axis=1), True)[:3]
+    yield from ranked(problem, theta, free, wide, lambda t: _totals(model.log_density(t, wide)), True)[:3]
+
+
+def _totals(rows: Floats) -> Floats:
+    return np.atleast_1d(rows.dot(ONES[: rows.shape[-1]]))
 
 
 def ranked(
@@ -54,18 +57,17 @@ def ranked(
         columns: list[Any] = list(theta)
         for i, row in zip(free, grid, strict=True):
             columns[i] = row
-        allowed = np.ones(grid.shape[1], bool)
+        allowed = np.True_
         for (_, weak), margin in problem.margins(columns):
-            allowed &= margin >= 0 if weak else margin > 0
-        grid = grid[:, allowed]
-        for i, row in zip(free, grid, strict=True):
-            columns[i] = row[:, None]
-        values = score(columns) if allowed.any() else np.zeros(0)
-        order = np.argsort(-np.broadcast_to(values, grid.shape[1]))[:8]
-        return grid[:, order]
+            allowed = allowed & (margin >= 0 if weak else margin > 0)
+        if not allowed.all():
+            grid = grid[:, np.broadcast_to(allowed, grid.shape[1])]
+        for i, row in zip(free, grid[:, :, None], strict=True):
+            columns[i] = row
+        return grid.take((-score(columns)).argsort()[:KEPT], axis=1) if grid.size else grid
 
     shape = tuple(map(len, axes))
-    top = best(np.array([np.array(axis)[choice] for axis, choice in zip(axes, _choices(shape), strict=True)]))
+    top = best(np.array([*chain(*axes)]).take(_choices(shape)))
     for k in [*range(len(free))] * 2 if math.prod(shape) > MOST_POINTS and top.size else ():
         varied = np.repeat(top, len(axes[k]), axis=1)
         varied[k] = np.tile(axes[k], top.shape[1])
@@ -80,9 +82,13 @@ def ranked(
 
 @memo
 def _choices(shape: tuple[int, ...]) -> Any:
+    """For each point, the places of its values in the axes joined end to end."""
+    sizes = np.array(shape)[:, None]
     if math.prod(shape) <= MOST_POINTS:
-        return np.indices(shape).reshape(len(shape), -1)
-    return np.random.default_rng(0).integers(np.array(shape)[:, None], size=(len(shape), MOST_POINTS))
+        chosen = np.indices(shape).reshape(len(shape), -1)
+    else:
+        chosen = np.random.default_rng(0).integers(sizes, size=(len(shape), MOST_POINTS))
+    return chosen + sizes.cumsum(axis=0) - sizes
 
 
 def _axes(problem: Problem, free: Sequence[int], typical: Values, wide: bool) -> list[Values]:

@@ -6,7 +6,8 @@ import numpy as np
 
 from symstat.core.errors import DataError, NoClosedForm
 from symstat.data.fitting.model import Values, function, functions_of
-from symstat.data.fitting.newton import Peak, moved, stretch
+from symstat.data.fitting.newton import Peak, moved, solved, stretch
+from symstat.data.fitting.objective import place
 from symstat.data.fitting.problem import Problem
 from symstat.data.fitting.search import greatest
 from symstat.data.tables.cells import Floats
@@ -31,18 +32,17 @@ def irregular(problem: Problem, peak: Peak) -> set[int]:
     }
 
 
-def covariance(problem: Problem, peak: Peak) -> Floats:
+def covariance(problem: Problem, peak: Peak, at: Values) -> Floats:
     """The inverse of the observed information, or the delta method's; NaN where it has no meaning."""
     count = problem.model.count
     if problem.model.method == "mom":
         return _by_the_delta_method(problem, peak.theta)
-    free = sorted(set(range(count)) - irregular(problem, peak))
-    lower, found = np.zeros((count, count)), np.full((count, count), np.nan)
-    lower[np.tril_indices(count)] = problem.terrain.objective(peak.theta, free)[1 + count :]
-    information = -(lower + np.tril(lower, -1).T)[np.ix_(free, free)]
-    scale = np.outer(*[np.sqrt(np.diag(information))] * 2)
-    if free and np.isfinite(scaled := information / scale).all() and np.linalg.eigvalsh(scaled)[0] > 0:
-        found[np.ix_(free, free)] = np.linalg.inv(scaled) / scale
+    skipped = irregular(problem, peak)
+    free, found = [i for i in range(count) if i not in skipped], np.full((count, count), np.nan)
+    lower = [[-at[place(count, i, j)] for j in free if j <= i] for i in free]
+    for i in free:
+        for j, entry in zip(free, solved(lower, [float(i == j) for j in free]) or (), strict=False):
+            found[i, j] = entry
     return found
 
 
@@ -70,6 +70,7 @@ def kind_of_interval(problem: Problem, index: int) -> str:
 def interval(problem: Problem, peak: Peak, index: int, level: float, error: float) -> tuple[float, float]:
     kind, tail = kind_of_interval(problem, index), (1 - level) / 2
     if kind == "profile":
+        problem.spent = 0.0
         profile = _Profile(problem, peak, index, level, error)
         return profile.end(-1), profile.end(1)
     if kind == "exact":

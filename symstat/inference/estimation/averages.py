@@ -6,6 +6,7 @@ import sympy as sp
 from sympy import Basic, Expr, S
 
 from symstat.calculus.factors import monomials
+from symstat.calculus.tidy import tidy
 from symstat.core.build import (
     INFINITE,
     depends,
@@ -18,7 +19,7 @@ from symstat.core.build import (
 )
 from symstat.core.facts import Facts
 from symstat.core.law import Atom
-from symstat.core.nodes import Statistic
+from symstat.core.nodes import Statistic, Unsolved
 from symstat.core.signs import ZERO, Fact
 from symstat.inference.estimation.sample import Sample, with_logarithms_apart
 
@@ -81,10 +82,10 @@ class Averages:
         return sp.Add(*(c * (1 if key == 1 else self.statistic("mean", key)) for key, c in terms))
 
     def total(self, expr: Expr, apart: Collection[Expr] = ()) -> Expr:
-        terms = self.separated(expr, apart).items()
-        return sp.Add(
-            *(c * (self.sample.size if key == 1 else self.statistic("sum", key)) for key, c in terms)
-        )
+        """The sum over the sample, as it is to be shown."""
+        terms, facts = self.separated(expr, apart).items(), self.sample.facts
+        sums = {key: self.sample.size if key == 1 else self.statistic("sum", key) for key, _ in terms}
+        return sp.Add(*((c if c.has(Unsolved) else tidy(c, facts)) * sums[key] for key, c in terms))
 
     def hidden(self, expr: Basic) -> set[Basic]:
         """The symbols inside the statistics of an expression."""

@@ -34,7 +34,9 @@ class Moments:
         self._match()
         self.estimates = Estimates("mom", self.averages, list(self.solver.steps))
         pending = list(self.matched)
-        while found := min(self._candidates(pending), key=lambda f: f[:2], default=None):
+        # Eliminating from a large mixture's equations only makes them longer.
+        worthwhile = not sample.overlapping or len(sample.unknown) < 3
+        while worthwhile and (found := min(self._candidates(pending), key=lambda f: f[:2], default=None)):
             index, _, theta, formula = found
             equation = relation(sp.Eq, *map(self.averages.shown, self.matched[index]))
             why = Message("match a moment", equation=equation, parameter=theta)

@@ -84,8 +84,10 @@ class Plan:
     normalised: bool
     """False if the pieces lack a constant that has no closed form."""
     support: Source | None
-    """f(x): whether some value of the parameters could give x."""
+    """f(t, x): whether some value of the unknown parameters could give x."""
     support_text: str
+    first: float | None
+    """For a law on the integers, one below which it has no value."""
     conditions: tuple[tuple[str, bool], ...]
     """What the parameters must satisfy, and whether its margin may be 0."""
     margins: Source

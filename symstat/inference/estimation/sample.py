@@ -16,7 +16,7 @@ from symstat.core.facts import Facts, Split
 from symstat.core.law import Atom, Law, Part, Stretch
 from symstat.core.network import parents
 from symstat.core.nodes import Quantity, RandomVariable
-from symstat.core.ring import linear_in
+from symstat.core.ring import expanded, linear_in
 from symstat.core.signs import NONZERO, ZERO, Fact
 from symstat.core.step import Step
 from symstat.core.text import text
@@ -52,9 +52,7 @@ class Sample:
     @cached_property
     def constraints(self) -> tuple[Basic, ...]:
         own = {*self.unknown, *self.known}
-        stated = (part for whole in self.model.assumptions.shortened() for part in conjuncts(whole))
-        reduced = map(self.model.assumptions.facts.reduce, stated)
-        return tuple(c for c in reduced if symbols_in(c) and symbols_in(c) <= own)
+        return tuple(c for c in _constraints(self.model) if symbols_in(c) <= own)
 
     def varies(self, expr: Basic) -> bool:
         return not symbols_in(expr).isdisjoint(self.unknown)
@@ -175,7 +173,7 @@ def sample_of(given: str, name: str | None = None) -> Sample:
     if not variables or model.space:
         raise ModelError("the model declares no random variable; write one, such as X ~ Poisson(lam)")
     variable, stated = variables[-1], model.assumptions
-    facts = interior(stated.shortened(), stated.facts.names)
+    facts = interior(_constraints(model), stated.facts.names)
     law, facts = _generic_law(model, variable, facts)
     size = law.size or model.assumptions.facts.fresh("nNm", law.formulas)
     law = replace(law, size=None)
@@ -187,6 +185,13 @@ def sample_of(given: str, name: str | None = None) -> Sample:
     if any(isinstance(part, Atom) and sample.varies(part.lo) for part in law.parts):
         raise ModelError("the place of an atom cannot be estimated: give it a value")
     return sample
+
+
+def _constraints(model: Model) -> tuple[Basic, ...]:
+    """With the values that the model fixes put in."""
+    stated = (part for whole in model.assumptions.shortened() for part in conjuncts(whole))
+    reduced = filter(symbols_in, map(model.assumptions.facts.reduce, stated))
+    return tuple(c for c in reduced if not (isinstance(c, sp.Eq) and expanded(c.lhs - c.rhs) == 0))
 
 
 def interior(conditions: tuple[Basic, ...], names: frozenset[str]) -> Facts:

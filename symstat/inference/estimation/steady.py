@@ -25,11 +25,12 @@ Softplus: Any = _function("Softplus", lambda u: Expit(u))
 Expit: Any = _function("Expit", lambda u: Expit(u) * Held(1 - Expit(u)))
 LogPhi: Any = _function("LogPhi", lambda u: Exp(-(u**2) / 2 - LogPhi(u)) / sp.sqrt(2 * sp.pi))
 LogGamma: Any = _function("LogGamma", lambda u: Digamma(u))
+LogGammaOfData: Any = _function("LogGammaOfData", lambda u: Digamma(u))
 Digamma: Any = _function("Digamma", lambda u: Trigamma(u))
 Trigamma: Any = _function("Trigamma", lambda u: sp.polygamma(2, u))
 Size: Any = _function("Size", lambda u: Side(u))
 Side: Any = _function("Side", lambda u: S.Zero)
-STEADY = (Exp, Log1p, Softplus, Expit, LogPhi, LogGamma, Digamma, Trigamma, Size, Side)
+STEADY = (Exp, Log1p, Softplus, Expit, LogPhi, LogGamma, LogGammaOfData, Digamma, Trigamma, Size, Side)
 
 
 def steady(expr: Expr, x: Expr, facts: Facts) -> Expr:
@@ -48,16 +49,19 @@ def steady(expr: Expr, x: Expr, facts: Facts) -> Expr:
         made = rebuild(part, [*map(inner, part.args)])
         return Held(made) if made.is_Add and depends(made, x) else made
 
+    def log_gamma(z: Expr) -> Expr:
+        return (LogGammaOfData if symbols_in(z) <= {x} else LogGamma)(inner(z))
+
     def log(argument: Expr) -> Expr:
         match argument.func, argument.args:
             case sp.gamma, (z,):
-                return LogGamma(inner(z))
+                return log_gamma(z)
             case sp.factorial, (n,):
-                return LogGamma(inner(n + 1))
+                return log_gamma(n + 1)
             case sp.binomial, (n, k):
-                return LogGamma(inner(n + 1)) - LogGamma(inner(k + 1)) - LogGamma(inner(n - k + 1))
+                return log_gamma(n + 1) - log_gamma(k + 1) - log_gamma(n - k + 1)
             case sp.beta, (a, b):
-                return LogGamma(inner(a)) + LogGamma(inner(b)) - LogGamma(inner(a + b))
+                return log_gamma(a) + log_gamma(b) - log_gamma(a + b)
             case kind, (z,) if kind is Phi:
                 return LogPhi(inner(z))
             case sp.Add, (S.One, *_):
