@@ -225,7 +225,7 @@ def test_intervals_cover(law, size, method):
         ("N(a*b, s^2)", Z + 3, "no single maximum"),
         ("kernel((1 + ((x - m)/s)^2/d)^(-(d + 1)/2)); s, d > 0", 1e8 * np.arange(5), "likelihood has no"),
         (TWO_NORMALS, np.r_[Z, 50], "no sound fit"),
-        (TWO_NORMALS, Z, "no sound fit"),
+        (TWO_NORMALS, Z.round(), "no sound fit"),
     ],
 )
 def test_no_degenerate_fit_is_returned(law, x, cause):
