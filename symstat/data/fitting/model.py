@@ -52,7 +52,7 @@ NAMESPACE = {
     **FUNCTIONS,
     "Exp": np.exp,
     "Log1p": np.log1p,
-    "Softplus": lambda u: np.maximum(u, 0.0) + np.log1p(np.exp(-np.abs(u))),
+    "Softplus": lambda u: np.maximum(u, 0.0) + np.log(1.0 + np.exp(-np.abs(u))),
     "Expit": lambda u: 1.0 / (1.0 + np.exp(-u)),
     "LogPhi": special.log_ndtr,
     "LogGamma": _log_gamma,
@@ -77,7 +77,7 @@ def function(source: str) -> Function:
 
 
 @memo
-def functions_of(given: str, of: str | None = None, timeout: float | None = None) -> Functions:
+def functions_of(given: str, of: str | None, timeout: float | None) -> Functions:
     return Distribution(given, of, timeout).compile()
 
 
@@ -99,6 +99,7 @@ class Part:
 
 
 class Model:
+    @np.errstate(all="ignore")
     def __init__(self, given: str, variable: str | None, method: str, timeout: float | None) -> None:
         self.given, self.method, self.timeout = given, method, timeout
         self.plan: Plan
@@ -111,6 +112,8 @@ class Model:
         )
         self.support = function(plan.support) if plan.support else None
         self.start = function(plan.start.function) if plan.start else None
+        self.separable = self.derived and len(self.parts) == 1 and not self.parts[0].prepare(ONES[:1])[0]
+        """Whether a climb needs only sums that are taken once."""
         self.closed = len(plan.formulas.indices) == self.count
 
     @cached_property

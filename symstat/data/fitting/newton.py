@@ -79,6 +79,7 @@ def climb(terrain: Terrain, theta: Values, free: Sequence[int], most: int = MOST
         return Peak(theta, -math.inf)
     bounded = [k for k, i in enumerate(free) if box[i][0] > -math.inf or box[i][1] < math.inf]
     travelled, calm, step = [0.0] * len(free), 0, []
+    enough = 1 if size < 10**5 else 100  # a last step of 10^-9 is not worth a pass over so much data
     for _ in range(most):
         gradient, information = _local(at, theta, free, box)
         step = solved(information, gradient) or []
@@ -87,7 +88,7 @@ def climb(terrain: Terrain, theta: Values, free: Sequence[int], most: int = MOST
         gain = sum(map(float.__mul__, gradient, step))
         longest = max([abs(step[k]) for k in bounded], default=0.0)
         calm = calm + 1 if concave and gain < NOISY * size and longest < 1e-3 else 0
-        close = calm > 2 or (calm and gain < CONVERGED * size and longest < 2e-5)
+        close = calm > 2 or (calm and gain < enough * CONVERGED * size and longest**2 < enough * 4e-10)
         if close and (len(free) < 2 or calm > 5 or solved(information, gradient, RIDGE)):
             for k in bounded:
                 if theta[free[k]] > VAST and _variance(information, k) * size > FLAT:

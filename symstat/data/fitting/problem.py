@@ -134,8 +134,9 @@ class Problem:
         return Differences(rows, x, weights, self.box, self.allows)
 
     def thinned(self, size: int) -> "Problem":
-        """With a seeded part of the data, and the same bounds on the parameters."""
-        values, rows = self.data.values, (_fractions(size) * self.size).astype(np.intp)
+        """With one seeded row of each stretch, and the same bounds on the parameters."""
+        values, stride = self.data.values, self.size // size
+        rows = np.arange(0, size * stride, stride) + np.resize((_offsets() * stride).astype(np.intp), size)
         if self.model.plan.edges:
             rows[:2] = [np.argmax(values == end) for end in (self.least, self.greatest)]
         censored = None if self.tails is None else self.data.censored[rows]
@@ -147,8 +148,8 @@ class Problem:
 
 
 @memo
-def _fractions(size: int) -> Floats:
-    return np.sort(np.random.default_rng(0).random(size))
+def _offsets() -> Floats:
+    return np.random.default_rng(0).random(4093)
 
 
 def _counted(x: Floats) -> tuple[Floats, Floats]:

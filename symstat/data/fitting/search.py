@@ -59,7 +59,7 @@ def _smooth(problem: Problem, theta: Values, free: Sequence[int], guess: Values 
     if not free:
         return climb(problem.terrain, theta, free)
     if guess is None and problem.size > LARGE and len(problem.tally[0]) > LARGE:
-        part = problem.thinned(PART)
+        part = problem.thinned(PART if problem.model.separable else max(PART, problem.size // 16))
         guess = None if part is problem else _smooth(part, theta, free, None).theta
     thorough = mixture or problem.size < SMALL
     found: list[Peak] = []

@@ -11,7 +11,6 @@ from symstat.data.fitting.objective import place
 from symstat.data.fitting.problem import Problem
 from symstat.data.fitting.search import greatest
 from symstat.data.tables.cells import Floats
-from symstat.inference.estimation.plan import Pivot
 
 MOST_DOUBLINGS = 24
 FARTHEST = 18.0
@@ -74,24 +73,31 @@ def interval(problem: Problem, peak: Peak, index: int, level: float, error: floa
         profile = _Profile(problem, peak, index, level, error)
         return profile.end(-1), profile.end(1)
     if kind == "exact":
-        ends = _by_pivot(problem.model.plan.pivots[index], peak.theta, index, problem.size, tail)
+        ends = _by_pivot(problem, peak.theta, index, tail)
     else:
-        ends = [peak.theta[index] + way * _normal_point(tail) * error for way in (-1, 1)]
+        ends = [
+            peak.theta[index] + way * _normal_point(tail, problem.model.timeout) * error for way in (-1, 1)
+        ]
     lo, hi = problem.box[index]
     return float(max(min(ends), lo)), float(min(max(ends), hi))
 
 
-def _normal_point(tail: float) -> float:
-    return float(functions_of("Z ~ N(0, 1)").isf(tail))
+def _normal_point(tail: float, timeout: float | None) -> float:
+    return float(functions_of("Z ~ N(0, 1)", None, timeout).isf(tail))
 
 
-def _by_pivot(pivot: Pivot, theta: Values, index: int, size: int, tail: float) -> Values:
+def _by_pivot(problem: Problem, theta: Values, index: int, tail: float) -> Values:
+    pivot, size, timeout = problem.model.plan.pivots[index], problem.size, problem.model.timeout
     left, formula = size - pivot.lost, function(pivot.function)
     if pivot.law == "gamma":
-        law = functions_of("G ~ Gamma(shape=a, scale=1)")
+        law = functions_of("G ~ Gamma(shape=a, scale=1)", None, timeout)
         points = (quantile(tail, a=pivot.shape * left) for quantile in (law.ppf, law.isf))
         return [formula(theta, point / (pivot.shape * size)) for point in points]
-    point = functions_of("T ~ StudentT(df)").isf(tail, df=left) if pivot.lost else _normal_point(tail)
+    point = (
+        functions_of("T ~ StudentT(df)", None, timeout).isf(tail, df=left)
+        if pivot.lost
+        else _normal_point(tail, timeout)
+    )
     return [theta[index] + way * point * math.sqrt(formula(theta) / left) for way in (-1, 1)]
 
 
@@ -114,7 +120,7 @@ class _Profile:
             # The gap to the nearest observation is exponential, and so is the fall in the log-likelihood.
             drop = -math.log1p(-level) * size / (size - problem.model.count + 1)
         else:
-            drop = _normal_point((1 - level) / 2) ** 2 / 2
+            drop = _normal_point((1 - level) / 2, problem.model.timeout) ** 2 / 2
         self.top = problem.terrain.objective(peak.theta, ())[0]
         self.cut, self.known = self.top - drop, {peak.theta[index]: peak.theta}
 
