@@ -27,3 +27,18 @@ class Refutation:
 
     def formula(self) -> "Basic | None":
         return import_module("symstat.core.codec").decode(self.encoded) if self.encoded else None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: str
+    reason: str
+    refutation: Refutation | None = None
+
+    @property
+    def holds(self) -> bool:
+        return self.status in ("proved", "confirmed")
+
+
+class Undecided(Exception):
+    """It says why."""

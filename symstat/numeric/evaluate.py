@@ -39,6 +39,7 @@ CONSTANTS: dict[Basic, Callable[[], Value]] = {
     S.Infinity: lambda: INF,
     S.NegativeInfinity: lambda: NEG_INF,
     S.NaN: lambda: NAN,
+    S.ComplexInfinity: lambda: 1 / fmpq(0),
     sp.true: lambda: True,
     sp.false: lambda: False,
 }
@@ -46,11 +47,11 @@ COMPARISONS = {sp.Lt: (-1,), sp.Le: (-1, 0), sp.Gt: (1,), sp.Ge: (0, 1), sp.Eq: 
 CONSTANT_BITS = 1024
 
 
-def evaluate(expr: Basic, point: Point, negligible: float = 2.0**-300) -> Value:
+def evaluate(expr: Basic, point: Point, negligible: float = 2.0**-300, bits: int = WORKING_BITS) -> Value:
     """The value at a point: a fraction, a ball, an `Infinite`, a truth value, or a tuple for a set."""
     compiled = _compile(expr)
     try:
-        return accurately(lambda: compiled(point), negligible=negligible)
+        return accurately(lambda: compiled(point), bits, negligible)
     except (ArithmeticError, ValueError, AttributeError, TypeError) as error:
         raise Unevaluable(f"an undefined value ({error})") from error
 

@@ -4,7 +4,8 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from symstat.codegen.program import Program
-from symstat.codegen.targets.shared import ELEMENTARY, comment, spelt, words
+from symstat.codegen.targets.shared import ELEMENTARY, comment, spelt
+from symstat.core.listing import words
 
 PRIMITIVES = ELEMENTARY
 FUNCTIONS = {

@@ -10,9 +10,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from symstat.codegen.printing import Guard
 from symstat.codegen.program import LawProgram, Program, Quick, called
 from symstat.codegen.targets.masking import elementwise, masked
-from symstat.codegen.targets.shared import comment, runtime, spelt, words
+from symstat.codegen.targets.shared import comment, runtime, spelt
 from symstat.codegen.targets.spellings import ARRAYS, CHEAP, COMPILED, EXACT, FLOATS, ITERATIVE
 from symstat.core.build import symbols_in
+from symstat.core.listing import words
 from symstat.core.text import text
 
 PRIMITIVES = frozenset(ARRAYS)

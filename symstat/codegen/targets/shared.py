@@ -8,11 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from symstat.codegen.program import Program
-
-
-def words(listed: str) -> frozenset[str]:
-    return frozenset(listed.split())
-
+from symstat.core.listing import words
 
 ELEMENTARY = words(
     "abs min max pow floor ceil sqrt exp expm1 log log1p sin cos tan asin acos atan atan2 sinh cosh tanh"

@@ -1,6 +1,7 @@
 """What the primitives are called on arrays, on Python's floats and in numba's loops."""
 
-from symstat.codegen.targets.shared import ELEMENTARY, words
+from symstat.codegen.targets.shared import ELEMENTARY
+from symstat.core.listing import words
 
 ITERATIVE = words("gammainc gammaincc gammaincinv gammainccinv betaincinv betainccinv")
 SPECIAL = {name: name for name in ITERATIVE | words("erf erfc erfi erfinv erfcinv ndtr log_ndtr ndtri gamma")}

@@ -1,0 +1,104 @@
+"""Why a link that fails in a document may still be no error."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import sympy as sp
+from sympy import Basic
+
+from symstat.claims.claim import Claim, reader_for
+from symstat.claims.comparing import Trial
+from symstat.claims.functions import UNNAMED
+from symstat.claims.link import Link
+from symstat.claims.outcome import Outcome
+from symstat.core.build import symbols_in
+from symstat.core.errors import SymstatError
+from symstat.core.nodes import Binder, DerivativeAt, Quantity, RandomVariable
+from symstat.numeric.numbers import Infinite, ball
+
+AN_EQUATION = Outcome("skipped", "not a claim: an equation, a substitution or a definition")
+
+
+def _symbols(expr: Basic) -> set[Basic]:
+    return {symbol for symbol in symbols_in(expr) if not isinstance(symbol, RandomVariable)}
+
+
+def reservation(link: Link, claim: Claim, trials: Sequence[Trial]) -> Outcome | None:
+    """From the form of the link, and from the values of its sides."""
+    left, right = map(_symbols, claim.sides)
+    head = sp.Tuple(*_earlier(link), *claim.sides)
+    quantities = [side.has(Quantity) for side in claim.sides]
+    if link.chain == () and (
+        claim.left.is_Symbol
+        or (
+            not head.has(Quantity, Binder)
+            and claim.size is None
+            and (
+                left
+                or right
+                or (
+                    claim.sides.is_Tuple
+                    and all(s.is_Atom for s in claim.sides)
+                    and all(n[0].kind == "number" for n in (link.left, link.right))
+                )
+            )
+        )
+    ):
+        return AN_EQUATION
+    if any(side.is_Symbol for side in claim.sides) and not head.has(Quantity, Binder):
+        return AN_EQUATION
+    parameters = {s for law in claim.model.laws.values() for s in law.symbols} | _symbols(
+        sp.Tuple(*claim.model.definitions.values(), *(law.count for law in claim.model.laws.values()))
+    )
+    # A symbol in a quantity is free only if both sides have it, and it is not the usual name of a moment.
+    arguments = set().union(*map(_symbols, head.atoms(Quantity, DerivativeAt)))
+    arguments = {
+        s for s in arguments if s.name not in ("mu", "sigma", "m") and (link.chain or s in left & right)
+    }
+    if claim.undeclared and not all(side.has(RandomVariable) for side in claim.sides):
+        return AN_EQUATION
+    if (
+        claim.undeclared
+        and len({frozenset(v.name for v in side.atoms(RandomVariable)) for side in claim.sides}) > 1
+    ):
+        return Outcome("undecided", "it is not true of all variables, so it must be about particular ones")
+    if head.has(Quantity):
+        known = arguments | parameters
+    else:
+        known = left & right if link.chain == () or not head.has(Binder) else _symbols(head[0])
+    if unknown := sorted(s.name for s in (left | right) - known):
+        solved = not head.has(Quantity) or any(side.is_Atom for side in claim.sides)
+        return (
+            AN_EQUATION
+            if solved
+            else Outcome("undecided", f"the meaning of {', '.join(unknown)} is not known")
+        )
+    for i, side in enumerate(claim.sides):
+        if not symbols_in(side) and _varies([trial.sides[1 - i] for trial in trials]):
+            return AN_EQUATION
+    if (
+        link.alone
+        and quantities[0] == quantities[1]
+        and not claim.undeclared
+        and {-1, 1} <= {trial.order for trial in trials}
+    ):
+        return AN_EQUATION
+    if claim.notes.doubt and not (
+        claim.notes.doubt == UNNAMED and (link.chain or (parameters and parameters <= left | right))
+    ):
+        return Outcome("undecided", f"it does not hold as it was read, but {claim.notes.doubt}")
+    return None
+
+
+def _earlier(link: Link) -> list[Basic]:
+    """The head of the chain. If it cannot be read, nothing is known from it."""
+    with suppress(SymstatError):
+        return [reader_for(link, ()).value(node) for node in link.chain[:1]]
+    return []
+
+
+def _varies(values: Sequence[object]) -> bool:
+    first, *others = values
+    if any(isinstance(value, Infinite) for value in values):
+        return any(value is not first for value in others)
+    return any(abs(ball(value) - ball(first)) > 1e-9 * abs(ball(first)) for value in others)

@@ -1,0 +1,374 @@
+"""A letter before a bracket: a quantity, a function, or just a factor."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import sympy as sp
+from sympy import Basic, Expr, S
+
+from symstat.claims.families import written_law
+from symstat.claims.reading import Letters
+from symstat.core.build import apply, bound, only_if, raised, substitute, symbols_in, whole
+from symstat.core.listing import by_spelling
+from symstat.core.nodes import DerivativeAt, Quantity, RandomVariable, declared, random_variables
+from symstat.model.build import build_model
+from symstat.notation.syntax import Node
+from symstat.notation.vocabulary import FUNCTIONS
+
+OF_VARIABLES = by_spelling("""
+    P P pr prob
+    E mean
+    Var D V var variance
+    SD sd std stdev sigma
+    Cov cov
+    Corr corr cor rho
+    Skew skew skewness
+    Kurt kurt kurtosis
+    ExKurt exkurt
+    median median med
+    mode mode
+    entropy H h entropy
+    KL kl
+""")
+"""Words are here in lower case."""
+OF_A_POINT = by_spelling("""
+    pdf f p q
+    cdf F
+    sf S Fbar
+    hazard h
+    quantile Q
+    mgf M m
+    cf varphi phi
+    pgf G
+""")
+"""With the variable as a subscript."""
+UNMARKED = ("f", "p", "q", "F", "M", "Q")
+"""Those that may go without it."""
+SPECIAL = {
+    ("Gamma", 1): "gamma",
+    ("Gamma", 2): "uppergamma",
+    ("gamma", 2): "lowergamma",
+    ("B", 2): "beta",
+    ("Beta", 2): "beta",
+}
+SPECIAL |= {
+    ("psi", 1): "digamma",
+    ("Phi", 1): "Phi",
+    ("zeta", 1): "zeta",
+    ("zeta", 2): "zeta",
+    ("W", 1): "LambertW",
+}
+SPECIAL |= {("P", 2): "gammainc", ("C", 2): "binomial", ("Exp", 1): "exp"}
+OF_AN_ORDER = {"I": "besseli", "J": "besselj", "K": "besselk", "E": "expint"}
+INVERSES = {"Phi": "Phiinv", "gammainc": "gammaincinv", "betainc": "betaincinv", "cdf": "quantile"}
+
+
+def bracket_of(tail: Node) -> Node:
+    """Without the powers and factorials that follow it."""
+    return tail if tail.kind in ("group", "none") else bracket_of(tail.children[0])
+
+
+def _with(tail: Node, name: str) -> Node:
+    if tail.kind == "group":
+        return replace(tail, kind="name", text=name, children=())
+    return replace(tail, children=(_with(tail.children[0], name), *tail.children[1:]))
+
+
+def _spelt(script: Node) -> str:
+    return "".join(part.text for part in script.walk())
+
+
+@dataclass(frozen=True)
+class Functions(Letters):
+    def _letter(self, node: Node, below: Node, above: Node, tail: Node) -> Basic:
+        if tail.kind != "none" and (found := self._applied(node, bracket_of(tail).children)) is not None:
+            power = above.kind != "none" and _spelt(above) != "-1" and above.text != "("
+            return self.binding({"#call": raised(found, self.value(above)) if power else found}).anything(
+                _with(tail, "#call")
+            )
+        if tail.kind == "none":
+            return self._alone(node, below, above)
+        (first, *others), known = (
+            bracket_of(tail).children,
+            node.text in self.names or node.text in self.meanings,
+        )
+        plain = first.kind == "letter" and first.children[1].kind == first.children[2].kind == "none"
+        unlike_a_factor = (
+            node.text in "fgh" or (node.text[0].isupper() and not self.inside) or "'" in node.text
+        )
+        if (
+            others
+            or first.kind in ("given", "comparison")
+            or (plain and not known)
+            or (unlike_a_factor and not known)
+        ):
+            raise node.error(f"{node.text}(...) is not a function that is known")
+        self.notes.doubt = f"{node.text}(...) may be a function" if plain else self.notes.doubt
+        return self._alone(node, below, above) * self.value(tail)
+
+    def _alone(self, node: Node, below: Node, above: Node) -> Basic:
+        free = node.text not in {*self.meanings, *self.model.reader.names}
+        if free and below.kind != "none":
+            outside = replace(self, inside=False)
+            if node.text == "C" and above.kind != "none":
+                return self._function(node, "binomial", [outside.value(below), outside.value(above)])
+            if node.text == "H" and (below.kind != "number" or above.text == "(") and not self.inside:
+                return apply(
+                    sp.harmonic, *(self.value(script) for script in (below, above) if script.kind != "none")
+                )
+            if node.text == "indicator":
+                return only_if(replace(self, inside=True).event(below))
+        if free and (moment := self._named_moment(node, below)) is not None:
+            squared = above.text == "2" and moment.name == "SD"
+            moment = moment.another("Var", moment.subject) if squared else moment
+            return moment if squared or above.kind == "none" else raised(moment, self.value(above))
+        if free and node.text == "gamma" and below.kind == above.kind == "none" and self.model.laws:
+            self.notes.doubt = "gamma may not be Euler's constant"
+            return S.EulerGamma
+        if (variance := self.sample_variance(node)) is not None:
+            return raised(variance, (S.One if above.kind == "none" else self.value(above)) / 2)
+        marks = above.text == "(" and above.children[0].kind in ("letter", "number") and node.text != "e"
+        if marks or above.text in ("*", "T"):
+            raise above.error("this superscript is not understood")
+        base = self.subscripted(node, below)
+        return base if above.kind == "none" else self._raised(node, base, self.value(above))
+
+    def _named_moment(self, node: Node, below: Node) -> Quantity | None:
+        """Such as mu_X, sigma_X or rho_XY."""
+        parts = [
+            p
+            for p in (below.children if below.kind in ("group", "product") else [below])
+            if p.kind != "token"
+        ]
+        name = {("mu", 1): "E", ("sigma", 1): "SD", ("sigma", 2): "Cov", ("rho", 2): "Corr"}.get(
+            (node.text, len(parts))
+        )
+        capitals = all(
+            part.text == "bar" or (part.kind == "letter" and part.text.isupper()) for part in parts
+        )
+        if (
+            not name
+            or not capitals
+            or "_".join([node.text, *(p.text for p in parts)]) in self.model.reader.names
+        ):
+            return None
+        return Quantity.of(name, *map(replace(self, inside=True).value, parts))
+
+    def _applied(self, node: Node, items: Sequence[Node]) -> Basic | None:
+        (below, above, _), name = node.children, node.text.rstrip("'")
+        order = (
+            len(node.text)
+            - len(name)
+            + (int(self.value(above)) if above.text == "(" and above.children[0].kind == "number" else 0)
+        )
+        inverse, taken = _spelt(above) == "-1", name in self.meanings or name in self.model.reader.names
+        if name == "indicator" or (name == "I" and items[0].kind in ("comparison", "member")):
+            return (
+                only_if(self.event(items[0]))
+                if below.kind == "none"
+                else only_if(self._member(node, items[0], _as_a_set(below)))
+            )
+        if name == "hyper":
+            return self._hypergeometric(items)
+        if (density := self._named_density(node, items)) is not None:
+            return density
+        if (found := self._of_a_point(node, name, items, inverse, order)) is not None:
+            return found
+        word = (
+            "KL"
+            if (name, below.text) == ("D", "KL")
+            else OF_VARIABLES.get(name) or OF_VARIABLES.get(name.lower() if name[1:] else "")
+        )
+        if word and not taken and (found := self._of_variables(word, node, items)) is not None:
+            return found
+        if any(item.kind in ("given", "token", "comparison") for item in items):
+            return None
+        if name == "kappa" and below.kind == "number":
+            return Quantity.of("cumulant", replace(self, inside=True).value(items[0]), self.value(below))
+        special = SPECIAL.get((name, len(items))) or (
+            name if name[2:] and name in FUNCTIONS and name not in ("gamma", "beta") else None
+        )
+        if below.kind != "none" and not taken:
+            special = (
+                "betainc"
+                if (name, len(items)) == ("I", 2)
+                else OF_AN_ORDER.get(name) or (special if name == "W" else None)
+            )
+            items = [*items, below] if special in ("betainc", "LambertW") else [below, *items]
+        if name in ("phi", "varphi") and not taken and below.kind == "none" and len(items) == 1:
+            self.notes.doubt = "phi may not be the standard normal density"
+            return self.differentiated(
+                lambda x: sp.exp(-(x**2) / 2) / sp.sqrt(2 * sp.pi), self.value(items[0]), order
+            )
+        if (
+            special is None
+            or taken
+            or len(items) not in FUNCTIONS[special].counts
+            or (inverse and special not in INVERSES)
+        ):
+            return None
+        *others, last = map(self.value, items)
+        if special == "digamma":
+            return apply(sp.polygamma, self.value(above) if above.text == "(" else S(order), last)
+        return self.differentiated(
+            lambda x: self._function(node, INVERSES[special] if inverse else special, [*others, x]),
+            last,
+            order,
+        )
+
+    def differentiated(self, function: "Function", at: Expr, order: int) -> Expr:
+        return DerivativeAt.over(function(x := bound("#t")), x, at, S(order)) if order else function(at)
+
+    def _of_variables(self, name: str, node: Node, items: Sequence[Node]) -> Basic | None:
+        if name == "KL":
+            items = [replace(item, text=self.labels.get(item.text.upper(), item.text)) for item in items]
+        if node.children[0].kind != "none" and name != "KL":
+            return None
+        capitals = any(
+            part.kind == "letter" and part.text[0].isupper() for item in items for part in item.walk()
+        )
+        events = name == "P" and any(item.kind in ("comparison", "given", "member") for item in items)
+        if not (node.text[1:] and node.text not in ("sigma", "rho")) and not capitals and not events:
+            return None
+        if name == "Kurt":
+            self.notes.doubt = "some books call the excess the kurtosis"
+        return self.quantity(name, node, items)
+
+    def _of_a_point(
+        self, node: Node, name: str, items: Sequence[Node], inverse: bool, order: int
+    ) -> Basic | None:
+        below, inside = node.children[0], replace(self, inside=True)
+        if name not in OF_A_POINT or (items[1:] and items[1].text != ";" and below.kind != "group"):
+            return None
+        kind, point, given = OF_A_POINT[name], items[0], sp.true
+        if below.kind == "none":
+            small = point.kind == "number" or (
+                point.kind == "letter" and point.text.islower() and point.children[2].kind == "none"
+            )
+            if (
+                name not in UNMARKED
+                or self.main is None
+                or not (small or name in "fF")
+                or (name == "q" and "Q" not in self.labels)
+            ):
+                return None
+            subject = (
+                self.meanings[self.labels[name.upper()]]
+                if name.upper() in self.labels and name in "pq"
+                else self.main
+            )
+            subject = (
+                self.meanings[point.text.upper()]
+                if self.declares(point.text.upper()) and not self.labels
+                else subject
+            )
+            self.notes.doubt = UNNAMED
+        elif not any(part.text[:1].isupper() for part in below.walk()):
+            return None
+        elif below.kind == "given" and point.kind == "given":
+            subject, given = inside.value(below.children[0]), inside.anything(below.children[1])
+            point, given = (
+                point.children[0],
+                given
+                if not isinstance(given, Expr)
+                else sp.Eq(given, self.value(point.children[1]), evaluate=False),
+            )
+        elif below.kind == "group" and below.children[1:]:
+            return Quantity.of(
+                kind, sp.Tuple(*map(inside.value, below.children)), sp.Tuple(*map(self.value, items))
+            )
+        else:
+            subject = inside.value(below)
+        if not random_variables(subject) or (inverse and kind not in INVERSES):
+            return None
+        at = self.value(point.children[0] if point.kind == "given" else point)
+        if kind == "pdf" and self.is_discrete(subject):
+            kind = "pmf"
+        return self.differentiated(
+            lambda x: Quantity.of(INVERSES[kind] if inverse else kind, subject, x, given=given), at, order
+        )
+
+    def is_discrete(self, subject: Basic) -> bool:
+        variables = random_variables(self.model.spelt_out(subject))
+        laws = [self.model.laws.get(declared(v)) for v in variables]
+        return all(law is not None and law.discrete for law in laws)
+
+    def _named_density(self, node: Node, items: Sequence[Node]) -> Expr | None:
+        """Such as Gam(x; a, b) or N(x | m, s^2)."""
+        first, *rest = items
+        if first.kind == "given":
+            first, rest = first.children[0], [first.children[1], *rest]
+        elif not rest or rest.pop(0).text != ";":
+            return None
+        law = written_law(
+            replace(node, children=(*node.children[:2], replace(first, kind="group", children=tuple(rest))))
+        )
+        if law is None or (not node.text[1:] and node.text not in "NU"):
+            return None
+        if law.readings[1:] and law.key not in self.conventions:
+            self.notes.doubt = f"books differ on the parameters of {law.key}"
+        model = build_model(f"W_W ~ {self.law_text(law, 'W_W', self.conventions.get(law.key, 0))}")
+        (found,) = model.laws.values()
+        self.notes.conditions += model.assumptions.stated
+        return substitute(found.density, {found.x: self.value(first)})
+
+    def _hypergeometric(self, items: Sequence[Node]) -> Expr:
+        lists = [list[Expr]()]
+        for item in items:
+            lists.append([]) if item.kind == "token" else lists[-1].append(self.value(item))
+        return sp.hyper(lists[0], lists[1], *lists[-1])
+
+    def _function(self, node: Node, name: str, args: list[Expr]) -> Expr:
+        if name in ("factorial", "binomial"):
+            self.notes.conditions += [
+                whole(s) for s in symbols_in(args[-1]) if not isinstance(s, RandomVariable)
+            ]
+            self.notes.conditions += [
+                sp.Ge(args[-1], 0, evaluate=False),
+                *[sp.Ge(*args[:2], evaluate=False) for _ in args[1:]],
+            ]
+        if name == "log" and args[1:]:
+            self.notes.bits |= args[1] == 2
+            self.notes.doubt = (
+                "the base of the logarithm is a symbol" if symbols_in(args[1]) else self.notes.doubt
+            )
+        return super()._function(node, name, args)
+
+    def _call(self, node: Node, *items: Node) -> Basic:
+        if (
+            node.text in ("E", "Var")
+            and node.source is not None
+            and any(part.kind == "letter" for part in node.walk())
+        ):
+            return self.quantity(node.text, node, items)
+        if node.text in ("E", "Var") and all(part.kind != "name" for part in node.walk()):
+            return self.quantity(node.text, node, items)
+        if node.text == "factorial2":
+            return self.double_factorial(self.value(items[0]))
+        if node.text in ("cot", "csc"):
+            return 1 / (sp.tan if node.text == "cot" else sp.sin)(self.value(items[0]))
+        return super()._call(node, *items)
+
+    def _quantity(self, node: Node, items: Sequence[Node]) -> Quantity:
+        """Of the plain notation."""
+        if node.text == "P" and not self.model.laws and not self.model.space:
+            return self.quantity("P", node, items)
+        return Letters._quantity(replace(self, inside=True), node, items)
+
+    def _name(self, node: Node) -> Basic:
+        undeclared = (
+            node.text not in {*self.meanings, *self.model.reader.names} and not node.text[1:2].isalpha()
+        )
+        return (
+            RandomVariable(node.text, real=True)
+            if self.inside and undeclared and node.text[0].isupper()
+            else super()._name(node)
+        )
+
+
+UNNAMED = "the function does not name its variable"
+Function = Callable[[Expr], Expr]
+
+
+def _as_a_set(script: Node) -> Node:
+    return replace(script, text={"(": "()", "[": "[]"}.get(script.text, script.text))

@@ -1,0 +1,1 @@
+"""LaTeX as statistics books write it, read into the same tree as the plain notation."""

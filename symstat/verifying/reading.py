@@ -1,0 +1,211 @@
+"""One reading of a document, under one choice of conventions."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from symstat.claims.link import Link
+from symstat.claims.outcome import Outcome
+from symstat.notation.latex.statements import Statement
+from symstat.verifying.declarations import (
+    Declaration,
+    Scope,
+    as_a_sample,
+    displayed_function,
+    mentioned,
+    name_of,
+)
+from symstat.verifying.form import suspicion
+from symstat.verifying.links import Judged, links
+from symstat.verifying.surroundings import Conditions, Item
+from symstat.verifying.verdict import Verdict
+
+A_DECLARATION = Outcome("skipped", "not a claim: a declaration")
+HEDGES = re.compile(
+    r"zero|cent(e|r)|standard|identical|same|symmetric|negative|positive|disjoint|exclusive|partition|subset|correlat"
+    r"|indicator|constant|not|never|false|wrong|mistake|零|相同|同分布|互斥|不相[容关]|对称|标准|错",
+    re.IGNORECASE,
+)
+"""Words that may restrict a claim about any variables."""
+DENIALS = re.compile(
+    r"\b(not (true|hold|the case|generally|correct)|false|wrong|incorrect|mistake|fallacy|tempting)\b"
+    "|错误|不成立",
+    re.IGNORECASE,
+)
+MOST_RETRIES = 8
+
+
+@dataclass
+class Reading:
+    scope: Scope
+    judge: Callable[[Link], Outcome]
+
+    def verdicts(self, items: Sequence[Item]) -> Iterator[list[Verdict]]:
+        """One list for each item."""
+        for item in items:
+            self.scope.note_families(item.families)
+            if item.statement:
+                yield list(self._of_a_statement(item, item.statement))
+                continue
+            problem = item.problem
+            if item.passage.kind == "heading":
+                self.scope.end_section()
+            elif item.passage.kind == "directive" and (fault := self.directed(item.passage.text)):
+                problem = f"unreadable: {fault}"
+            yield [_verdict(item, Outcome("skipped", problem), 0, len(item.passage.text), 0)] * bool(problem)
+
+    def directed(self, model: str) -> str:
+        """Takes a model in the notation, and gives its fault if it has one."""
+        variables, fault = self.scope.translate("variables", model) or ((), "it took too long")
+        if fault:
+            self.scope.declared = {}
+        else:
+            self.scope.declare(Declaration(model, frozenset(variables or ["X"])))
+        return fault
+
+    def _of_a_statement(self, item: Item, statement: Statement) -> Iterator[Verdict]:
+        chain, scope = statement.chain, self.scope.copy() if statement.laws else self.scope
+        for law in statement.laws:
+            scope.declare_law(law)
+        first, second = (side.readings[0] if side.readings else None for side in chain.sides[:2])
+        name = name_of(first) if first else None
+        old = scope.declared.get(name or "")
+        subject = first.children[0] if first and first.kind == "given" else first
+        if chain.signs == ("∼",) and subject and name_of(subject) and not (old and old.defined):
+            known = scope.declare_law(chain, statement.others)
+            outcome = A_DECLARATION if known else Outcome("skipped", "unreadable: this law is not known")
+            yield _verdict(item, outcome, chain.sides[0].start, chain.sides[1].end, chain.sides[0].end)
+            return
+        nodes = (*item.chain, *(node for side in chain.sides for node in side.readings[:1]))
+        declarations = [as_a_sample(d, nodes, item.independent) for d in scope.needed(mentioned(nodes))]
+        base = replace(scope.link(nodes, declarations), chain=item.chain, alone=not item.chain)
+        found = list(links(statement, base, partial(self._in_context, item, declarations)))
+        if name and second and chain.signs[0] in ("=", ":="):
+            scope.define(name, second)
+        elif (
+            first
+            and not found[0].outcome.holds
+            and (function := displayed_function(first))
+            and chain.signs[0] == "="
+        ):
+            found[0] = replace(
+                found[0], outcome=self._of_a_density(item, statement, scope, function) or found[0].outcome
+            )
+        for link in found:
+            yield _of_a_link(item, link, base.given)
+
+    def _of_a_density(
+        self, item: Item, statement: Statement, scope: Scope, function: tuple[str, str, str]
+    ) -> Outcome | None:
+        """A distribution is a declaration. Any other formula in new parameters ends the model before it."""
+        name, side = function[0], statement.chain.sides[1]
+        if not side.readings or any(part.kind in ("big", "derivative") for part in side.readings[0].walk()):
+            if not side.readings:
+                scope.forget(name)
+            return None
+        around = tuple(node for group in item.nearby for node, _ in group)
+        for conditions in dict.fromkeys((around, ())):
+            link = Link((), "", (), (*statement.conditions, *conditions))
+            if text := scope.translate("displayed_law", link, *function, side.readings[0]):
+                old = scope.declared.get(name)
+                family = item.families[-1] if item.families else old.family if old else None
+                scope.declare(
+                    Declaration(f"{name} ~ {text}", frozenset({name}), family, old and (old.replaces or old))
+                )
+                return A_DECLARATION
+        old, letters = (
+            scope.declared.get(name),
+            {part.text for part in side.readings[0].walk() if part.kind == "letter" and part.text.islower()},
+        )
+        if old and any(
+            not re.search(rf"\b{letter[:3]}", old.text) for letter in letters - {function[1], "e", "pi"}
+        ):
+            scope.forget(name)
+        return None
+
+    def _in_context(self, item: Item, declarations: list[Declaration], link: Link) -> Outcome:
+        outcome = self.judge(link)
+        if outcome.holds or outcome.reason.startswith(("unreadable", "it was not finished")):
+            return outcome
+        letters = mentioned((*link.left[:1], *link.right[:1], *link.chain)) | set(
+            re.findall(r"[A-Za-z]+", link.given)
+        )
+        tried = [(c, True) for group in item.nearby for c in _choices(group, letters)]
+        tried += [(c, False) for group in item.earlier for c in _choices(group, letters)] * (
+            outcome.status == "refuted" or "part" in outcome.reason
+        )
+        for conditions, near in tried[:MOST_RETRIES]:
+            narrowed = self.judge(
+                replace(link, conditions=(*link.conditions, *(node for node, _ in conditions)))
+            )
+            if narrowed.holds and (outcome.status != "skipped" or link.chain):
+                where = ", ".join(dict.fromkeys(source for _, source in conditions))
+                certain = near or outcome.status != "refuted"
+                return (
+                    Outcome(narrowed.status, f"where {where}, {narrowed.reason}")
+                    if certain
+                    else Outcome("undecided", f"it holds where {where}")
+                )
+        if any(d.replaces for d in declarations):
+            given = "; ".join((d.replaces or d).text for d in declarations)
+            if (earlier := self._in_context(item, [], replace(link, given=given))).holds or (
+                outcome.status == "undecided" and earlier.status == "refuted"
+            ):
+                return replace(earlier, reason=f"under {given}, {earlier.reason}")
+        doubt = outcome.status == "refuted" and _doubt(item, declarations, link, outcome)
+        return Outcome("undecided", f"it does not hold as it was read, but {doubt}") if doubt else outcome
+
+
+def _choices(group: Conditions, letters: set[str]) -> list[Conditions]:
+    """All the conditions that bear on it; then each alone, since a paragraph may have several cases."""
+    bearing = tuple(c for c in group if mentioned([c[0]]) & letters - {"e"})
+    return [bearing, *((c,) for c in bearing[::-1] if bearing[1:])] if bearing else []
+
+
+def _doubt(item: Item, declarations: list[Declaration], link: Link, outcome: Outcome) -> str | None:
+    assert item.statement and outcome.refutation
+    words = item.before.prose[-300:] + " " + item.after.prose[:150]
+    named = mentioned((*link.left, *link.right))
+    used = [d for d in declarations if d.names & named]
+    if item.statement.qualified:
+        return "it has a condition or a remark that was not read"
+    if DENIALS.search(words):
+        return "the text may say as much"
+    if any(d.doubted for d in (used or declarations * any(name in named for name in "fFp"))):
+        return "the model that was taken may not be the one that is meant"
+    if sum(not d.defined for d in declarations) > 1 and not link.labels and not item.independent:
+        return "its variables were taken as independent"
+    if any(name.startswith("P(") for name in outcome.refutation.values) and HEDGES.search(words):
+        return "the words around it may restrict the variables"
+    return None
+
+
+def _of_a_link(item: Item, link: Judged, given: str) -> Verdict:
+    source = item.passage.text
+    slip = suspicion(link.right, source) or (
+        suspicion(link.left, source)
+        if item.statement and link.left is item.statement.chain.sides[0] and link.left.end
+        else None
+    )
+    outcome = Outcome("suspect", slip) if slip else link.outcome
+    sign = re.compile(r"[=<>～∼≤≥≈]|\\(le|ge|ne|sim|approx|overset)").search(
+        source, link.left.end, link.right.start
+    )
+    verdict = _verdict(
+        item,
+        outcome,
+        link.left.start if link.left.end else sign.start() if sign else 0,
+        link.right.end,
+        sign.start() if sign else link.right.start,
+    )
+    return replace(verdict, given=given)
+
+
+def _verdict(item: Item, outcome: Outcome, start: int, end: int, place: int) -> Verdict:
+    passage = item.passage
+    source = " ".join(re.sub(r"\\\\\s*&|&(?=\s*[=<>\\])", " ", passage.text[start:end]).split())
+    line = passage.line + passage.text.count("\n", 0, place)
+    return Verdict(
+        outcome.status, outcome.reason, source, "", line, passage.file, passage.cell, outcome.refutation
+    )

@@ -1,0 +1,134 @@
+"""A document's statements, each with what the sentences around it say."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from symstat.claims.families import families_in
+from symstat.core.errors import NotationError
+from symstat.notation.latex.statements import Statement, statements
+from symstat.notation.syntax import Node
+from symstat.verifying.sources import Passage
+
+INDEPENDENCE = re.compile(r"independ|indépend|unabhängig|i\.?i\.?d|独立|sample|样本", re.IGNORECASE)
+REMEMBERED = 4
+"""How many earlier paragraphs' conditions may still be in force."""
+Conditions = tuple[tuple[Node, str], ...]
+"""Each with its source."""
+
+
+@dataclass
+class Paragraph:
+    """What stands between two displays."""
+
+    prose: str = ""
+    conditions: Conditions = ()
+    opening: int | None = None
+    """How many of the conditions are in its first sentences, which go on from the display before."""
+
+
+@dataclass
+class Item:
+    passage: Passage
+    statement: Statement | None = None
+    """None for a directive, a heading, or a formula that is not judged."""
+    problem: str = ""
+    before: Paragraph = field(default_factory=Paragraph)
+    after: Paragraph = field(default_factory=Paragraph)
+    earlier: tuple[Conditions, ...] = ()
+    families: tuple[str, ...] = ()
+    """Those that the prose has named since the item before."""
+    independent: bool = False
+    """Whether the section has spoken of independence or of a sample."""
+    chain: tuple[Node, ...] = ()
+    """The sides of the display that this one goes on from."""
+
+    @property
+    def nearby(self) -> list[Conditions]:
+        groups = (self.before.conditions, self.after.conditions[: self.after.opening])
+        return [group for group in groups if group]
+
+
+def items_of(passages: Sequence[Passage]) -> list[Item]:
+    found, paragraph, earlier, families = list[Item](), Paragraph(), list[Conditions](), list[str]()
+    last: Item | None = None
+    independent = False
+    for passage in passages:
+        if passage.kind in ("prose", "heading"):
+            independent = bool(INDEPENDENCE.search(passage.text)) or (independent and passage.kind == "prose")
+            families += families_in(passage.text, passage.kind == "heading")
+        if passage.kind == "prose":
+            if paragraph.opening is None and re.search(r"\S\s*\n\s*\n", paragraph.prose[-1:] + passage.text):
+                paragraph.opening = len(paragraph.conditions)
+            paragraph.prose += passage.text
+            continue
+        before = paragraph
+        if passage.kind in ("display", "heading"):
+            paragraph = Paragraph()
+        for item in _read(passage, before):
+            item = replace(
+                item,
+                before=before,
+                after=paragraph,
+                earlier=tuple(earlier[::-1]),
+                families=tuple(families),
+                independent=independent,
+            )
+            if item.statement and passage.kind == "display":
+                item = last = _continued(item, last)
+            found.append(item)
+            families = []
+        if passage.kind == "heading":
+            earlier, last = [], None
+        elif passage.kind == "display" and before.conditions:
+            earlier = [*earlier, before.conditions][-REMEMBERED:]
+    return found
+
+
+def _read(passage: Passage, paragraph: Paragraph) -> Iterator[Item]:
+    if passage.kind not in ("display", "inline"):
+        yield Item(passage, problem="silenced by a comment" * (passage.kind == "silenced"))
+        return
+    try:
+        found = statements(passage.text)
+    except NotationError as error:
+        yield Item(passage, problem=f"unreadable: {error.problem}")
+        return
+    for statement in found:
+        chain = statement.chain
+        letters = (
+            [part.text for part in chain.condition.walk() if part.kind == "letter"] if chain.condition else []
+        )
+        if (
+            passage.kind == "inline"
+            and chain.condition
+            and letters
+            and not any(name in "XYZUVWT" for name in letters)
+        ):
+            paragraph.conditions += tuple(
+                (node, " ".join(passage.text.split())) for node in (chain.condition, *statement.conditions)
+            )
+        elif chain.signs and not re.match(r"\s*\\text\{\w+\}\s*=", passage.text):
+            yield Item(passage, statement)
+        elif passage.kind == "display":
+            yield Item(passage, problem="not a claim: notation")
+
+
+def _continued(item: Item, last: Item | None) -> Item:
+    """A display that begins with its sign goes on from the one before."""
+    assert item.statement
+    chain = item.statement.chain
+    if chain.sides[0].start != chain.sides[0].end or not last or not last.statement:
+        return item
+    *before, end = last.statement.chain.sides
+    sides = (replace(end, start=0, end=0), *chain.sides[1:])
+    statement = replace(
+        item.statement,
+        chain=replace(chain, sides=sides),
+        conditions=[*last.statement.conditions, *item.statement.conditions],
+    )
+    return replace(
+        item,
+        statement=statement,
+        chain=(*last.chain, *(side.readings[0] for side in before if side.readings))[:1] or end.readings[:1],
+    )
