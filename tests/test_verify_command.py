@@ -32,9 +32,10 @@ def verify(capsys, *arguments):
 
 
 def test_only_faults_are_listed_unless_all_are_asked_for(capsys):
-    status, (line, totals), _ = verify(capsys, ".")
+    status, (line, source, totals), _ = verify(capsys, ".")
     assert status == 1
     assert line.startswith("wrong.md:5: refuted: ")
+    assert source == r"    \mathrm{Var}(X) = \lambda^2"
     assert re.fullmatch(r"3 documents: 2 proved, 0 confirmed, 1 refuted, .* \d+ skipped\.", totals)
     status, lines, _ = verify(capsys, "right.md", "--all")
     assert status == 0
@@ -79,7 +80,7 @@ def test_one_claim_with_the_derivation_of_its_correction(capsys):
     status, lines, _ = verify(capsys, "--claim", "E[X] = 1/3", "--given", "X ~ Uniform(0, 1)", "--derive")
     assert status == 1
     assert lines[0].startswith("refuted: ")
-    assert any(line.endswith("E[X] = 1/2") for line in lines[1:])
+    assert any("Integral(x, x, 0, 1)" in line for line in lines[1:])
 
 
 def test_json_and_reports(capsys):

@@ -16,6 +16,7 @@ from symstat.verifying.reports.findings import FAULTS, Findings, place, printabl
 from symstat.verifying.verdict import Verdict
 
 REFUTED = 1
+LONGEST_QUOTE = 200
 COLOURS = {"proved": "green", "confirmed": "green", "refuted": "red", "suspect": "yellow"}
 
 
@@ -114,6 +115,9 @@ def _print(verdict: Verdict, derive: bool) -> None:
     where = printable(place(verdict.file, verdict.cell, verdict.line))
     status = click.style(verdict.status, fg=COLOURS.get(verdict.status))
     click.echo(": ".join(filter(None, (where, status, printable(verdict.reason)))), file=sys.stdout)
+    if where:  # a line may hold several claims
+        source = printable(verdict.source)
+        click.echo(f"    {source[:LONGEST_QUOTE]}{'...' * (len(source) > LONGEST_QUOTE)}", file=sys.stdout)
     if derive and verdict.status == "refuted":
         click.echo(f"\n{_derivation(verdict)}\n", file=sys.stdout)
 

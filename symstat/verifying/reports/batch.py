@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
-from symstat.core.errors import DataError
+from symstat.core.errors import DataError, ModelError
 from symstat.verifying.document import verdicts
 from symstat.verifying.reports.findings import Findings, place
 from symstat.verifying.sources import passages
@@ -34,10 +34,15 @@ def _examined(path: Path, given: str | None, timeout: float, advance: Callable[[
         for number, p in enumerate(found)
         for row in range(p.text.count("\n") + 1)
     }
-    for verdict in verdicts(found, given, timeout):
-        findings.verdicts.append(verdict)
-        share = max(done, shares.get((verdict.file or "", verdict.cell, verdict.line or 0), 0))
-        advance(share - done)
-        done = share
+    try:
+        for verdict in verdicts(found, given, timeout):
+            findings.verdicts.append(verdict)
+            share = max(done, shares.get((verdict.file or "", verdict.cell, verdict.line or 0), 0))
+            advance(share - done)
+            done = share
+    except ModelError:  # `given` is at fault, for every document
+        raise
+    except Exception as error:
+        findings.errors.append(f"{path} was not finished: internal error, please report it: {error!r}")
     advance(1 - done)
     return findings

@@ -85,13 +85,15 @@ def _article(verdict: Verdict) -> str:
 
 
 def _facts(verdict: Verdict) -> Iterator[tuple[str, str]]:
+    """Those that its reason does not give already."""
     if refutation := verdict.refutation:
         if refutation.latex:
             yield "Correction", _formula(refutation.latex)
         point = ", ".join(f"{name} = {value}" for name, value in refutation.values.items())
         sides = "the left side is {}, the right side {}".format(*refutation.sides)
-        yield "Counterexample", _text(f"at {point}, {sides}" if point else sides)
-        if refutation.slip:
+        if not all(part in verdict.reason for part in (point, *refutation.sides)):
+            yield "Counterexample", _text(f"at {point}, {sides}" if point else sides)
+        if refutation.slip and refutation.slip not in verdict.reason:
             yield "Likely slip", _text(refutation.slip)
     if verdict.given:
         yield "Model", f"<code>{_text(verdict.given)}</code>"
