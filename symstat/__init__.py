@@ -28,7 +28,7 @@ __all__ += _MODULES
 def __getattr__(name: str) -> Any:
     # SymPy loads on first use, so the command line can start its worker before paying for it.
     if name in _MODULES:
-        return getattr(import_module(f"symstat.{_MODULES[name]}"), name)
+        return globals().setdefault(name, getattr(import_module(f"symstat.{_MODULES[name]}"), name))
     raise AttributeError(f"module 'symstat' has no attribute {name!r}")
 
 

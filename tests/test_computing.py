@@ -359,3 +359,10 @@ def test_a_law_truncated_far_out():
 )
 def test_a_typed_law_needs_no_stated_constraints(given, values, x, expected):
     assert compiled(given).logcdf(x, **values) == pytest.approx(expected, rel=1e-13)
+
+
+def test_the_parts_of_a_mixture():
+    w = compiled("X ~ mixture(1/2: Laplace(m, 1), 1/2: Laplace(6, 1))")
+    assert w.pdf(0, m=0) == pytest.approx((1 + math.exp(-6)) / 4, rel=1e-14)
+    with pytest.raises(ss.NoClosedForm):  # one part's constant must not be taken for the whole law's
+        compiled("X ~ mixture(1/2: kernel(exp(-a*x^4 - sin(x))), 1/2: N(9, 1)); a > 0").sf(4.5, a=1)

@@ -244,7 +244,7 @@ class LawProgram(Program):
                 )
             else:
                 joins = any(other.hi == part.lo and other.when == part.when for other in law.parts)
-                below = "<" if joins and not law.overlapping else "<="
+                below = "<" if joins else "<="
                 inside = f"{when} and {lo} {below} x <= {hi} and abs(x) < inf"
                 slopes.append((inside, f"stretch_height({i}.0, {lo}, {hi}, x{self.law})"))
         self.define(

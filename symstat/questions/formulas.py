@@ -100,9 +100,11 @@ def formulas_of(given: str, of: str) -> Formulas:
         raise NoClosedForm(f"no closed form was found for the law of {of}") from None
     facts, parts = assumptions.facts.as_given(setting.names), _joined(cases, assumptions.facts)
     constants = {c for part in parts for c in outermost(part.formula, Unsolved) if symbols_in(c)}
-    if any(depends(c, POINT) for c in constants) or len(constants) > 1:
+    # Only a constant that scales the whole law alike can be left out, and found again as the total.
+    scales = {sp.Mul(*(f for f in sp.Mul.make_args(part.formula) if f.has(*constants))) for part in parts}
+    if any(depends(scale, POINT) for scale in scales) or len(scales) > 1:
         raise NoClosedForm(f"the density of {of} has no closed form")
-    parts = [part.substituted(dict.fromkeys(constants, S.One)) for part in parts]
+    parts = [part.scaled(1 / scale) for scale in scales for part in parts] if constants else parts
     # Quadrature finds a constant more surely than a hypergeometric series does.
     factors = {sp.Mul(*(f for f in sp.Mul.make_args(p.formula) if f.has(sp.hyper))) for p in parts}
     if len(factors) == 1 and (factor := factors.pop()) != 1 and not depends(factor, POINT):
