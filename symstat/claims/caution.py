@@ -11,9 +11,9 @@ from symstat.claims.comparing import Trial
 from symstat.claims.functions import UNNAMED
 from symstat.claims.link import Link
 from symstat.claims.outcome import Outcome
-from symstat.core.build import symbols_in
+from symstat.core.build import substitute, symbols_in
 from symstat.core.errors import SymstatError
-from symstat.core.nodes import Binder, DerivativeAt, Quantity, RandomVariable
+from symstat.core.nodes import Binder, DerivativeAt, Quantity, RandomVariable, outermost
 from symstat.numeric.numbers import Infinite, ball
 
 AN_EQUATION = Outcome("skipped", "not a claim: an equation, a substitution or a definition")
@@ -79,6 +79,10 @@ def reservation(link: Link, claim: Claim, trials: Sequence[Trial]) -> Outcome | 
     if (
         link.alone
         and quantities[0] == quantities[1]
+        and not _symbols(
+            substitute(claim.sides, dict.fromkeys(outermost(claim.sides, (Quantity, Binder)), sp.Dummy()))
+        )
+        & parameters
         and not claim.undeclared
         and {-1, 1} <= {trial.order for trial in trials}
     ):

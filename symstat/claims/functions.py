@@ -107,7 +107,7 @@ class Functions(Letters):
         return self._alone(node, below, above) * self.value(tail)
 
     def _alone(self, node: Node, below: Node, above: Node) -> Basic:
-        free = node.text not in {*self.meanings, *self.model.reader.names}
+        free = node.text not in {*self.meanings, *self.in_the_model}
         if free and below.kind != "none":
             outside = replace(self, inside=False)
             if node.text == "C" and above.kind != "none":
@@ -146,11 +146,7 @@ class Functions(Letters):
         capitals = all(
             part.text == "bar" or (part.kind == "letter" and part.text.isupper()) for part in parts
         )
-        if (
-            not name
-            or not capitals
-            or "_".join([node.text, *(p.text for p in parts)]) in self.model.reader.names
-        ):
+        if not name or not capitals or "_".join([node.text, *(p.text for p in parts)]) in self.in_the_model:
             return None
         return Quantity.of(name, *map(replace(self, inside=True).value, parts))
 
@@ -161,7 +157,7 @@ class Functions(Letters):
             - len(name)
             + (int(self.value(above)) if above.text == "(" and above.children[0].kind == "number" else 0)
         )
-        inverse, taken = _spelt(above) == "-1", name in self.meanings or name in self.model.reader.names
+        inverse, taken = _spelt(above) == "-1", name in self.meanings or name in self.in_the_model
         if name == "indicator" or (name == "I" and items[0].kind in ("comparison", "member")):
             return (
                 only_if(self.event(items[0]))
@@ -230,7 +226,7 @@ class Functions(Letters):
         events = name == "P" and any(item.kind in ("comparison", "given", "member") for item in items)
         if not (node.text[1:] and node.text not in ("sigma", "rho")) and not capitals and not events:
             return None
-        if name == "Kurt":
+        if name == "Kurt" and not self.model.laws:
             self.notes.doubt = "some books call the excess the kurtosis"
         return self.quantity(name, node, items)
 
@@ -356,9 +352,7 @@ class Functions(Letters):
         return Letters._quantity(replace(self, inside=True), node, items)
 
     def _name(self, node: Node) -> Basic:
-        undeclared = (
-            node.text not in {*self.meanings, *self.model.reader.names} and not node.text[1:2].isalpha()
-        )
+        undeclared = node.text not in {*self.meanings, *self.in_the_model} and not node.text[1:2].isalpha()
         return (
             RandomVariable(node.text, real=True)
             if self.inside and undeclared and node.text[0].isupper()

@@ -39,6 +39,9 @@ from symstat.notation.reader import RELATIONS
 from symstat.notation.syntax import Node
 from symstat.numeric.numbers import Infinite, Unevaluable, Value, ball
 
+CUSTOMS = ("this is in bits", "this is the excess kurtosis")
+"""Slips that are some books' conventions."""
+
 
 def verdict(link: Link, left: Node, right: Node) -> Outcome:
     outcomes = []
@@ -75,8 +78,8 @@ def of_a_claim(link: Link, claim: Claim, everywhere: bool = False) -> Outcome:
         if claim.sign == "="
         else None
     )
-    if link.in_document and slip == "this is in bits":
-        return Outcome("confirmed", "it holds in bits")
+    if link.in_document and slip in CUSTOMS:
+        return Outcome("undecided", f"{slip}, which the text may intend")
     return refuted(claim, _exact(failure, comparison.symbols), failure.sides, slip)
 
 
@@ -194,14 +197,7 @@ def _in_part(claim: Claim, comparison: Comparison, trials: Sequence[Trial]) -> O
     for side in (side for side in claim.sides if isinstance(side, sp.Piecewise)):
         if any(region[1:] and all(trial.refutes for trial in region) for region in comparison.regions(side)):
             return None
-    accidents = (0, 1, 2, -1)
-    if held := [
-        t
-        for t in trials
-        if t.holds
-        and not isinstance(t.sides[0], Infinite)
-        and not any(value in accidents for value in t.point.values())
-    ]:
+    if held := [trial for trial in trials if trial.holds and not _is_special(trial)]:
         where = ", ".join(f"{name} = {value}" for name, value in _exact(held[0], comparison.symbols).items())
         return Outcome("undecided", f"it holds only on part of its domain, as at {where}")
     if any(
@@ -210,6 +206,16 @@ def _in_part(claim: Claim, comparison: Comparison, trials: Sequence[Trial]) -> O
     ) and not any(t.refutes for t in trials):
         return Outcome("undecided", "a side is not finite")
     return None
+
+
+def _is_special(trial: Trial) -> bool:
+    """Whether a wrong formula may well be right there."""
+    values = [*map(str, trial.point.values())]
+    return (
+        isinstance(trial.sides[0], Infinite)
+        or len(set(values)) < len(values)
+        or bool({"0", "1", "2", "-1"} & set(values))
+    )
 
 
 def _held(link: Link, claim: Claim, comparison: Comparison, trials: Sequence[Trial]) -> Outcome:

@@ -200,7 +200,7 @@ class ClaimReader(Functions):
         return end
 
     def _variable(self, names: Iterable[str], node: Node) -> str:
-        free = [name for name in names if name not in self.model.reader.names]
+        free = [name for name in names if name not in self.in_the_model]
         for likely in (self.integrated, USUAL_VARIABLES):
             if found := [name for name in likely if name in free]:
                 return found[0]
@@ -234,7 +234,7 @@ class ClaimReader(Functions):
         else:
             names = {s.name: s for s in symbols_in(function)}
             apart = {name for name in names if not depends(sp.Tuple(*ends), names[name])}
-            at = names[self._variable(apart if apart - self.model.reader.names else names, node)]
+            at = names[self._variable(apart if apart - self.in_the_model else names, node)]
         if above.kind == "none" and isinstance(function, DerivativeAt):
             return function.over(function.body, function.span[0], ends[0], function.span[2])
         if above.kind == "none":

@@ -67,6 +67,12 @@ class Letters(Reader):
         """The variable that is meant where none is named."""
         return self.meanings.get("X") if self.declares("X") else [None, *self.model.laws][-1]
 
+    @property
+    def in_the_model(self) -> frozenset[str]:
+        """Its names, without the x of a typed density."""
+        used = {symbol.name for law in self.model.laws.values() for symbol in law.symbols}
+        return self.model.reader.names - ({law.x.name for law in self.model.laws.values()} - used)
+
     def declares(self, name: str) -> bool:
         return isinstance(self.meanings.get(name), RandomVariable) and name in self.model.reader.meanings
 
@@ -79,7 +85,7 @@ class Letters(Reader):
 
     def named(self, name: str, node: Node) -> Basic:
         """The model may spell it another way: lam for lambda, or d1 for d_1."""
-        known = {*self.model.reader.names, *self.meanings}
+        known = {*self.in_the_model, *self.meanings}
         spellings = (name, name.replace("_", ""), {"lambda": "lam", "varphi": "phi"}.get(name, name))
         name = next((spelling for spelling in spellings if spelling in known), name)
         if name.startswith(("cal_", "bb_", "bold_")) or "'" in name:
@@ -138,7 +144,7 @@ class Letters(Reader):
         below = node.children[0].text
         if (
             node.text not in ("S", "s")
-            or node.text in {*self.meanings, *self.model.reader.names}
+            or node.text in {*self.meanings, *self.in_the_model}
             or node.children[0].kind == "group"
         ):
             return None
@@ -273,7 +279,7 @@ class Letters(Reader):
 
     @property
     def parameters(self) -> set[Basic]:
-        return set(map(parameter, self.model.reader.names))
+        return set(map(parameter, self.in_the_model))
 
     def _ways_in(self, node: Node) -> list[Self]:
         """If no capital is there, a small x stands for the variable."""
@@ -284,11 +290,7 @@ class Letters(Reader):
         return [
             inside,
             inside.binding(
-                {
-                    name: v
-                    for name, v in small.items()
-                    if name not in {*self.meanings, *self.model.reader.names}
-                }
+                {name: v for name, v in small.items() if name not in {*self.meanings, *self.in_the_model}}
             ),
         ]
 

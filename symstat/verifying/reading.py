@@ -33,6 +33,7 @@ DENIALS = re.compile(
     "|错误|不成立",
     re.IGNORECASE,
 )
+OTHERWISE = re.compile(r"other|else|remain|opposite|not |whereas|while|否则|反之|其[他它]", re.IGNORECASE)
 MOST_RETRIES = 8
 
 
@@ -128,25 +129,9 @@ class Reading:
         outcome = self.judge(link)
         if outcome.holds or outcome.reason.startswith(("unreadable", "it was not finished")):
             return outcome
-        letters = mentioned((*link.left[:1], *link.right[:1], *link.chain)) | set(
-            re.findall(r"[A-Za-z]+", link.given)
-        )
-        tried = [(c, True) for group in item.nearby for c in _choices(group, letters)]
-        tried += [(c, False) for group in item.earlier for c in _choices(group, letters)] * (
-            outcome.status == "refuted" or "part" in outcome.reason
-        )
-        for conditions, near in tried[:MOST_RETRIES]:
-            narrowed = self.judge(
-                replace(link, conditions=(*link.conditions, *(node for node, _ in conditions)))
-            )
-            if narrowed.holds and (outcome.status != "skipped" or link.chain):
-                where = ", ".join(dict.fromkeys(source for _, source in conditions))
-                certain = near or outcome.status != "refuted"
-                return (
-                    Outcome(narrowed.status, f"where {where}, {narrowed.reason}")
-                    if certain
-                    else Outcome("undecided", f"it holds where {where}")
-                )
+        outcome = self._narrowed(item, link, outcome)
+        if outcome.holds:
+            return outcome
         if any(d.replaces for d in declarations):
             given = "; ".join((d.replaces or d).text for d in declarations)
             if (earlier := self._in_context(item, [], replace(link, given=given))).holds or (
@@ -155,6 +140,43 @@ class Reading:
                 return replace(earlier, reason=f"under {given}, {earlier.reason}")
         doubt = outcome.status == "refuted" and _doubt(item, declarations, link, outcome)
         return Outcome("undecided", f"it does not hold as it was read, but {doubt}") if doubt else outcome
+
+    def _narrowed(self, item: Item, link: Link, outcome: Outcome) -> Outcome:
+        """Under the conditions of the sentences around it, and earlier ones that are still in force."""
+        nodes, in_part = (*link.left[:1], *link.right[:1]), outcome.reason.startswith("it holds only on part")
+        letters = mentioned((*nodes, *link.chain)) | set(re.findall(r"[A-Za-z]+", link.given))
+        has_cases = any(part.text == "Piecewise" for node in nodes for part in node.walk())
+        groups = [item.before.conditions] if has_cases else item.nearby
+        earlier = [] if has_cases or not (in_part or outcome.status == "refuted") else _in_force(item)
+        tried = [(choice, group) for group in (*groups, *earlier) for choice in _choices(group, letters)]
+        failure = None
+        for conditions, group in tried[:MOST_RETRIES]:
+            narrowed = self.judge(
+                replace(link, conditions=(*link.conditions, *(node for node, _ in conditions)))
+            )
+            where = ", ".join(dict.fromkeys(source for _, source in conditions))
+            if narrowed.holds and (outcome.status != "skipped" or link.chain):
+                if group in groups or in_part:
+                    return Outcome(narrowed.status, f"where {where}, {narrowed.reason}")
+                return Outcome("undecided", f"it holds where {where}")
+            if (
+                in_part
+                and narrowed.refutation
+                and group == item.before.conditions
+                and not OTHERWISE.search(item.before.prose)
+            ):
+                failure = failure or narrowed
+        return failure or outcome
+
+
+def _in_force(item: Item) -> list[Conditions]:
+    """A condition lasts until there is another on the same letters."""
+    found, seen = [], mentioned(node for node, _ in item.before.conditions)
+    for group in item.earlier:
+        if (letters := mentioned(node for node, _ in group)) - seen:
+            found.append(group)
+        seen |= letters
+    return found
 
 
 def _choices(group: Conditions, letters: set[str]) -> list[Conditions]:

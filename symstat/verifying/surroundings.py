@@ -11,6 +11,7 @@ from symstat.notation.syntax import Node
 from symstat.verifying.sources import Passage
 
 INDEPENDENCE = re.compile(r"independ|indépend|unabhängig|i\.?i\.?d|独立|sample|样本", re.IGNORECASE)
+GOING_ON = re.compile(r"\s*([^\sA-Z*#]|Here|Th(is|ese) (is|are|holds?)|Where|Valid|Note)")
 REMEMBERED = 4
 """How many earlier paragraphs' conditions may still be in force."""
 Conditions = tuple[tuple[Node, str], ...]
@@ -45,8 +46,10 @@ class Item:
 
     @property
     def nearby(self) -> list[Conditions]:
-        groups = (self.before.conditions, self.after.conditions[: self.after.opening])
-        return [group for group in groups if group]
+        """Those of the sentences that lead up to it, and of one that goes on from it."""
+        goes_on = self.passage.kind == "inline" or GOING_ON.match(self.after.prose)
+        groups = (self.before.conditions, self.after.conditions[: self.after.opening] if goes_on else ())
+        return [group for group in dict.fromkeys(groups) if group]
 
 
 def items_of(passages: Sequence[Passage]) -> list[Item]:
@@ -129,6 +132,9 @@ def _continued(item: Item, last: Item | None) -> Item:
     )
     return replace(
         item,
+        before=item.before
+        if item.before.conditions
+        else replace(item.before, conditions=last.before.conditions),
         statement=statement,
         chain=(*last.chain, *(side.readings[0] for side in before if side.readings))[:1] or end.readings[:1],
     )
