@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 _PUBLIC = {
     "api": "Derivation Distribution Report Sheet Step clear_caches derive distribution fact_sheet text",
+    "core.wording": "language",
     "data.bayes": "naive_bayes",
     "data.description": "describe",
     "data.fitting": "fit",

@@ -12,9 +12,10 @@ from symstat import worker
 from symstat.core.codec import decode
 from symstat.core.errors import SymstatError, TimeLimit
 from symstat.core.nodes import is_matrix
-from symstat.core.step import Step, all_steps
+from symstat.core.step import Step, all_steps, mapped
 from symstat.core.text import text
 from symstat.core.trace import Trace
+from symstat.core.wording import known_language
 from symstat.render import Renderable
 from symstat.render.data import derivation_data
 from symstat.render.estimators import equations_of, with_equations_apart
@@ -58,22 +59,26 @@ class _CompiledMatrix:
 class Derivation(Renderable):
     """A result, with the steps that led to it."""
 
-    def __init__(self, outcome: bytes, trace: bytes) -> None:
+    def __init__(self, outcome: bytes, trace: bytes, lang: str | None = None) -> None:
         self.result: Basic
         self.solved: bool
         self.result, self.solved = decode(outcome)
         self._encoded = outcome, trace
+        self.lang = lang
 
     @classmethod
-    def of(cls, question: str, given: str, timeout: float | None) -> "Derivation":
-        return cls(*worker.stream("derive", question, given, timeout=timeout))
+    def of(cls, question: str, given: str, timeout: float | None, lang: str | None = None) -> "Derivation":
+        known_language(lang)
+        outcome, trace = worker.stream("derive", question, given, timeout=timeout)
+        return cls(outcome, trace, lang)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Derivation, self._encoded
+        return Derivation, (*self._encoded, self.lang)
 
     @cached_property
     def trace(self) -> Trace:
-        return decode(self._encoded[1])
+        trace = decode(self._encoded[1])
+        return replace(trace, steps=tuple(mapped(trace.steps, lambda step: replace(step, lang=self.lang))))
 
     @property
     def question(self) -> Basic:

@@ -24,6 +24,7 @@ class Entry:
 @dataclass(frozen=True, repr=False)
 class Sheet(Renderable):
     entries: tuple[Entry, ...]
+    lang: str | None = None
 
     def __getitem__(self, name: str) -> Entry:
         """An entry by its title or its question."""
@@ -60,8 +61,8 @@ def questions_of(given: str, timeout: float | None) -> list[tuple[str, str]]:
     return list(worker.stream("questions", given, timeout=timeout))
 
 
-def entry(title: str, question: str, given: str, timeout: float | None) -> Entry:
+def entry(title: str, question: str, given: str, timeout: float | None, lang: str | None = None) -> Entry:
     try:
-        return Entry(title, question, Derivation.of(question, given, timeout))
+        return Entry(title, question, Derivation.of(question, given, timeout, lang))
     except (ModelError, TimeLimit) as error:
         return Entry(title, question, None, str(error))

@@ -10,6 +10,7 @@ import click
 
 from symstat.core.errors import SymstatError
 from symstat.core.files import write_whole
+from symstat.core.wording import LANGUAGES, language
 
 if TYPE_CHECKING:
     from symstat.data.result import Result
@@ -21,6 +22,13 @@ DOCUMENTS = (".tex", ".md", ".txt", ".json")
 PICTURES = (".png", ".svg", ".pdf")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+lang_option = click.option(
+    "--lang",
+    type=click.Choice(LANGUAGES),
+    expose_value=False,
+    callback=lambda context, option, lang: context.with_resource(language(lang)),
+    help="The language of the steps and headings.  [default: en]",
+)
 timeout_option = click.option(
     "--timeout",
     type=click.FloatRange(0, min_open=True),
@@ -72,6 +80,7 @@ def reported(compute: Callable[..., "Result"]) -> Callable[..., None]:
     @file_option("-o", "--output", formats=DOCUMENTS, purpose="Write the worked solution")
     @file_option("--plot", formats=PICTURES, purpose="Draw the result")
     @json_option
+    @lang_option
     @wraps(compute)
     def body(output: Path | None, plot: Path | None, as_json: bool, **options: Any) -> None:
         result = compute(**options)

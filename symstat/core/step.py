@@ -8,7 +8,7 @@ from typing import TypeAlias
 from sympy import Basic
 
 from symstat.core.text import text
-from symstat.core.wording import WORDING
+from symstat.core.wording import language, wording
 
 Argument: TypeAlias = Basic | str | tuple[Basic, ...]
 
@@ -32,7 +32,7 @@ class Message:
                 return ", ".join(map(argument, value))
             return words(value) if isinstance(value, str) else math(value)
 
-        pieces = re.split(r"(\{\w+\}|`.*?`)", WORDING[self.key])
+        pieces = re.split(r"(\{\w+\}|`.*?`)", wording(self.key))
         return "".join(
             words(piece)
             if i % 2 == 0
@@ -57,6 +57,7 @@ class Step:
     substeps: tuple["Step", ...] = ()
     generic: frozenset[Basic] = frozenset()
     """The symbols at single values of which the sides may differ, as two versions of a density may."""
+    lang: str | None = None
 
     @property
     def rule(self) -> str:
@@ -64,7 +65,8 @@ class Step:
 
     @property
     def reason(self) -> str:
-        return str(self.message)
+        with language(self.lang):
+            return str(self.message)
 
     def __repr__(self) -> str:
         return f"Step({self.rule}: {text(self.before)} = {text(self.after)})"

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from symstat.core.errors import SymstatError
 from symstat.core.files import whole_file
 from symstat.render import Renderable
-from symstat.render.documents import to_markdown, to_text
 from symstat.render.outline import Block
 
 if TYPE_CHECKING:
@@ -40,11 +39,5 @@ class Result(Renderable):
                 figure.savefig(file, format=kind, dpi=150)
         return figure
 
-    def __str__(self) -> str:
-        return to_text(self.findings())
-
     def __repr__(self) -> str:
         return str(self)
-
-    def _repr_markdown_(self) -> str:
-        return to_markdown(self.findings())

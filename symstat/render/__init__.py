@@ -4,11 +4,15 @@ import json
 from abc import ABC, abstractmethod
 from typing import Any
 
+from symstat.core.wording import language
 from symstat.render.documents import to_latex, to_markdown, to_text
 from symstat.render.outline import Block
 
 
 class Renderable(ABC):
+    lang: str | None = None
+    """The language of a rendering that names none. None is the current language."""
+
     @abstractmethod
     def outline(self) -> list[Block]:
         """The headings, sentences and equations, in order."""
@@ -17,18 +21,30 @@ class Renderable(ABC):
     def data(self) -> dict[str, Any]:
         """The content of `json`."""
 
-    def latex(self, standalone: bool = True) -> str:
+    def findings(self) -> list[Block]:
+        """What `text` and a notebook show."""
+        return self.outline()
+
+    def latex(self, standalone: bool = True, *, lang: str | None = None) -> str:
         """A document that compiles; or, if not `standalone`, its body, which needs amsmath and amssymb."""
-        return to_latex(self.outline(), standalone)
+        with language(lang or self.lang):
+            return to_latex(self.outline(), standalone)
 
-    def markdown(self) -> str:
-        return to_markdown(self.outline())
+    def markdown(self, *, lang: str | None = None) -> str:
+        with language(lang or self.lang):
+            return to_markdown(self.outline())
 
-    def json(self) -> str:
-        return json.dumps(self.data(), indent=2)
+    def json(self, *, lang: str | None = None) -> str:
+        with language(lang or self.lang):
+            return json.dumps(self.data(), indent=2)
+
+    def text(self, *, lang: str | None = None) -> str:
+        with language(lang or self.lang):
+            return to_text(self.findings())
 
     def __str__(self) -> str:
-        return to_text(self.outline())
+        return self.text()
 
     def _repr_markdown_(self) -> str:
-        return self.markdown()
+        with language(self.lang):
+            return to_markdown(self.findings())

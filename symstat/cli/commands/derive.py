@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from symstat import worker
-from symstat.cli.output import DOCUMENTS, file_option, json_option, rendered, timeout_option
+from symstat.cli.output import DOCUMENTS, file_option, json_option, lang_option, rendered, timeout_option
 from symstat.core.errors import NoClosedForm
 from symstat.core.files import write_whole
 from symstat.core.progress import with_progress
@@ -24,6 +24,7 @@ STEP_FAILED = 1
 @click.argument("questions", nargs=-1)
 @file_option("-o", "--output", formats=DOCUMENTS)
 @json_option
+@lang_option
 @click.option("--check/--no-check", default=True, show_default=True, help="Check each step numerically.")
 @timeout_option
 def derive(

@@ -8,7 +8,7 @@ import click
 
 from symstat import worker
 from symstat.cli import BAD_INPUT, UNSOLVED
-from symstat.cli.output import file_option, json_option
+from symstat.cli.output import file_option, json_option, lang_option
 from symstat.core.errors import DataError, SymstatError
 from symstat.core.files import write_whole
 from symstat.core.progress import progress_bar
@@ -35,6 +35,7 @@ COLOURS = {"proved": "green", "confirmed": "green", "refuted": "red", "suspect":
 )
 @file_option("-o", "--output", formats=(".html", ".json"), purpose="Write a report")
 @json_option
+@lang_option
 def verify(
     paths: tuple[Path, ...],
     claim: str | None,
