@@ -8,8 +8,8 @@ from examples import EXAMPLES
 from helpers import derive
 
 import symstat as ss
+from symstat.document.latex import PREAMBLE
 from symstat.notation.reader import read
-from symstat.render.documents import PREAMBLE
 from symstat.render.latex import latex
 
 needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")

@@ -1,14 +1,18 @@
-"""An outline as plain text, Markdown or LaTeX."""
+"""An outline as plain text, or as the document from which every other format is written."""
 
 import re
 import textwrap
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from rich.cells import cell_len
 from sympy import Basic
 
 from symstat.core.step import Message
 from symstat.core.text import text
+from symstat.document.latex import Latex, standalone
+from symstat.document.markdown import Markdown
+from symstat.document.nodes import Node, node
 from symstat.notation.reader import read
 from symstat.render.breaking import lines, width
 from symstat.render.latex import latex
@@ -16,18 +20,9 @@ from symstat.render.outline import Block, Equations, Grid, Heading, Prose
 
 TEXT_WIDTH = 100
 PAGE_WIDTH = 84
-"""In digits, for the page that `PREAMBLE` sets up."""
-PREAMBLE = r"""\documentclass[fleqn]{article}
-\usepackage[margin=2.3cm]{geometry}
-\usepackage{amsmath,amssymb}
-\setlength{\parindent}{0pt}
-\setlength{\parskip}{4pt}
-\setlength{\emergencystretch}{3em}
-\allowdisplaybreaks
-\begin{document}
-"""
-LATEX_ESCAPES = {c: f"\\{c}" for c in "#$%&_{}"} | {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}"}
-LATEX_ESCAPES |= {"<": "$<$", ">": "$>$", "|": "$|$"}
+"""In digits, for the page that `document.latex.PREAMBLE` sets up."""
+FORMULA = "\0"
+"""Stands on both sides of each formula in a sentence."""
 
 
 def to_text(blocks: Sequence[Block]) -> str:
@@ -65,19 +60,12 @@ def _aligned(grid: Grid) -> Iterator[str]:
         yield "  ".join(padded).rstrip()
 
 
-def _in_markdown(words: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>$#|&])", r"\\\1", words)
-
-
-def _in_latex(words: str) -> str:
-    return "".join(LATEX_ESCAPES.get(c, c) for c in words)
-
-
-def _sentence(message: Message, words: Callable[[str], str]) -> str:
+def _sentence(message: Message) -> list[Node]:
     def math(expr: Basic) -> str:
-        return f"${latex(expr)}$"
+        return f"{FORMULA}{latex(expr)}{FORMULA}"
 
-    return message.worded(math, lambda source: math(read(source)), words)
+    marked = message.worded(math, lambda source: math(read(source)), lambda words: words.replace(FORMULA, ""))
+    return [Node(("text", "math")[i % 2], piece) for i, piece in enumerate(marked.split(FORMULA)) if piece]
 
 
 def _rows(block: Equations) -> Iterator[str]:
@@ -95,7 +83,7 @@ def _rows(block: Equations) -> Iterator[str]:
         left = ""
 
 
-def _display(block: Equations, environment: str) -> str:
+def _display(block: Equations) -> str:
     rows = list(_rows(block))
     if block.decimal:
         digits, _, exponent = block.decimal.partition("e")
@@ -107,44 +95,42 @@ def _display(block: Equations, environment: str) -> str:
             if len(rows) > 1
             else rf"\boxed{{{body.replace('&=', '=', 1)}}}"
         )
-    return f"\\begin{{{environment}}}\n{body}\n\\end{{{environment}}}"
+    return body
+
+
+def _typeset(block: Block) -> Node:
+    if isinstance(block, Heading):
+        return node("heading", _sentence(block.message), str(block.level))
+    if isinstance(block, Prose):
+        case = [[node("strong", _sentence(block.case))]] if block.case else []
+        sentences = [*case, *map(_sentence, block.sentences)]
+        return node("paragraph", [part for words in sentences for part in (Node("text", " "), *words)][1:])
+    if isinstance(block, Grid):
+        rows = (node("row", (node("cell", [Node("text", cell)]) for cell in row)) for row in block.cells)
+        return node("table", rows, "".join("lr"[right] for right in block.numeric))
+    return Node("equations", _display(block))
+
+
+def to_nodes(blocks: Sequence[Block], depth: int = 0) -> list[Node]:
+    """The substeps of a step go in a fold, and each case of them in one of its own."""
+    nodes: list[Node] = []
+    for deeper, group in groupby(blocks, lambda block: getattr(block, "depth", 0) > depth):
+        if not deeper:
+            nodes += map(_typeset, group)
+            continue
+        cases: list[list[Block]] = []
+        for block in group:
+            if not cases or (isinstance(block, Prose) and block.case and block.depth == depth + 1):
+                cases.append([])
+            cases[-1].append(block)
+        nodes += [node("fold", to_nodes(case, depth + 1)) for case in cases]
+    return nodes
 
 
 def to_markdown(blocks: Sequence[Block]) -> str:
-    def sentence(message: Message) -> str:
-        return _sentence(message, _in_markdown)
-
-    def shown(block: Block) -> str:
-        if isinstance(block, Heading):
-            return f"{'#' * block.level} {sentence(block.message)}"
-        if isinstance(block, Prose):
-            return " ".join(
-                [*([f"**{sentence(block.case)}**"] if block.case else []), *map(sentence, block.sentences)]
-            )
-        if isinstance(block, Grid):
-            header, *rows = ([*map(_in_markdown, row)] for row in block.cells)
-            rule = ["--:" if right else "---" for right in block.numeric]
-            return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
-        return f"$$\n{_display(block, 'aligned')}\n$$"
-
-    return "\n\n".join(map(shown, blocks)) + "\n"
+    return Markdown().blocks(to_nodes(blocks)) + "\n"
 
 
-def to_latex(blocks: Sequence[Block], standalone: bool) -> str:
-    def sentence(message: Message) -> str:
-        return _sentence(message, _in_latex)
-
-    def shown(block: Block) -> str:
-        if isinstance(block, Heading):
-            return f"\n\\{'sub' * (block.level - 1)}section*{{{sentence(block.message)}}}"
-        if isinstance(block, Prose):
-            case = [rf"\textbf{{{sentence(block.case)}}}"] if block.case else []
-            return "\n" + " ".join([*case, *map(sentence, block.sentences)])
-        if isinstance(block, Grid):
-            header, *rows = ("{}" + " & ".join(map(_in_latex, row)) + r" \\" for row in block.cells)
-            opening = rf"\begin{{tabular}}{{{''.join('lr'[right] for right in block.numeric)}}}"
-            return "\n".join(["", opening, header, r"\hline", *rows, r"\end{tabular}"])
-        return _display(block, "align*")
-
-    body = "\n".join(map(shown, blocks)).lstrip("\n") + "\n"
-    return f"{PREAMBLE}{body}\\end{{document}}\n" if standalone else body
+def to_latex(blocks: Sequence[Block], whole: bool) -> str:
+    body = Latex().blocks(to_nodes(blocks)) + "\n"
+    return standalone(body) if whole else body

@@ -31,6 +31,8 @@ class Prose:
     sentences: list[Message]
     case: Message | None = None
     """The condition that opens a case."""
+    depth: int = 0
+    """How many steps it is a substep of."""
 
 
 @dataclass
@@ -40,6 +42,7 @@ class Equations:
     left: Basic | None
     rows: list[Basic] = field(default_factory=list)
     boxed: bool = False
+    depth: int = 0
 
     @cached_property
     def decimal(self) -> str | None:
@@ -219,7 +222,7 @@ class _Writer:
         else:
             self.blocks += [Prose([Message("result")]), Equations(trace.question, [trace.result], boxed=True)]
 
-    def _steps(self, steps: Sequence[Step], start: tuple[Basic, Basic] | None = None) -> None:
+    def _steps(self, steps: Sequence[Step], start: tuple[Basic, Basic] | None = None, depth: int = 0) -> None:
         """`start` is the head of the chain, and the line, from which each of these cases sets out."""
         for step in steps:
             continues = step.before == self.line and step.conditions == self.conditions
@@ -227,12 +230,12 @@ class _Writer:
                 self.head = start[0] if start and step.before == start[1] else step.before
             if step.substeps:
                 head = self.head
-                self._steps(step.substeps, (head, step.before))
+                self._steps(step.substeps, (head, step.before), depth + 1)
                 self.head, continues = head, False
-            self._add(step, continues)
+            self._add(step, continues, depth)
             self.line, self.conditions = step.after, step.conditions
 
-    def _add(self, step: Step, continues: bool) -> None:
+    def _add(self, step: Step, continues: bool, depth: int) -> None:
         prose, equations = [None, None, *self.blocks][-2:]
         if (
             continues
@@ -251,4 +254,4 @@ class _Writer:
         )
         if isinstance(right, Root):
             left, right = right.body.args
-        self.blocks += [Prose([step.message], case), Equations(left, [right])]
+        self.blocks += [Prose([step.message], case, depth), Equations(left, [right], depth=depth)]

@@ -1,0 +1,1 @@
+"""`symstat build`: Markdown pages with questions in, a checked book out."""
