@@ -22,6 +22,7 @@ from symstat.render.estimators import equations_of, with_equations_apart
 from symstat.render.outline import Block, derivation_outline
 
 DEFAULT_TIMEOUT = 30.0
+OUT_OF_TIME = "the time limit was reached"
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ class Derivation(Renderable):
             for outcome in worker.stream("check", self._encoded[1], timeout=timeout):
                 outcomes.append(outcome)
         except TimeLimit:
-            outcomes += [("unchecked", "the time limit was reached")] * (len(steps) - len(outcomes))
+            outcomes += [("unchecked", OUT_OF_TIME)] * (len(steps) - len(outcomes))
         judged = dict(zip(steps, outcomes, strict=True))
         held, failed, unchecked = (
             [s for s in steps if judged[s][0] == verdict] for verdict in ("held", "failed", "unchecked")

@@ -16,9 +16,12 @@ from collections.abc import Iterator
 from importlib import import_module
 from pkgutil import resolve_name
 from queue import Empty, SimpleQueue
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from symstat.core.errors import SymstatError, TimeLimit
+
+if TYPE_CHECKING:
+    from multiprocessing.pool import ThreadPool
 
 JOBS = "symstat.jobs"
 LONGEST_START = 120
@@ -115,12 +118,20 @@ def stream(job: str, *args: Any, timeout: float | None) -> Iterator[Any]:
                 return
             yield value
     except Empty:
-        raise TimeLimit(f"not finished within {timeout:g} s; allow more with a longer timeout") from None
+        raise TimeLimit.after(timeout) from None
     finally:
         if kind in (DONE, ERROR):
             _idle.append(worker)
         else:
             worker.stop()
+
+
+def threads(tasks: int) -> "ThreadPool":
+    """One for each core, to keep a worker busy. Unlike an executor's, they do not delay an interrupt."""
+    from multiprocessing.pool import ThreadPool
+
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return ThreadPool(max(1, min(cores, tasks)))
 
 
 def for_each_idle(job: str) -> None:

@@ -38,6 +38,10 @@ class DataError(SymstatError):
 class TimeLimit(SymstatError):
     """The work did not finish within `timeout` seconds."""
 
+    @classmethod
+    def after(cls, timeout: float) -> "TimeLimit":
+        return cls(f"not finished within {timeout:g} s; allow more with a longer timeout")
+
 
 class NoClosedForm(SymstatError):
     """No formula was found. `derivation` has the steps so far, and compiles to a numerical function."""

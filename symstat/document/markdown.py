@@ -5,6 +5,7 @@ import textwrap
 from itertools import count
 from urllib.parse import quote
 
+from symstat.document.mathml import aligned
 from symstat.document.nodes import Node, Writer
 
 RULES = {"l": "---", "c": ":-:", "r": "--:"}
@@ -59,7 +60,7 @@ class Markdown(Writer):
         return f"$$\n{_inert(part.text)}\n$$"
 
     def on_equations(self, part: Node) -> str:
-        return self.on_display(Node("display", f"\\begin{{aligned}}\n{part.text}\n\\end{{aligned}}"))
+        return self.on_display(Node("display", aligned(part.text)))
 
     def on_listing(self, part: Node) -> str:
         ticks = _ticks(part.text, 3)

@@ -221,7 +221,7 @@ class LatexPrinter(Printer):
             return "W" + "".join(f"_{{{self.show(branch)}}}" for branch in args[1:]), args[:1]
         if name in ("betainc", "betaincinv"):
             return "I" + "^{-1}" * (name != "betainc") + f"_{{{self.script(args[2])}}}", args[:2]
-        return OPERATORS.get(name, rf"\operatorname{{{name}}}"), args
+        return OPERATORS.get(name, self.symbol(name) if "_" in name else rf"\operatorname{{{name}}}"), args
 
     def function(self, expr: Basic) -> str:
         name, args = expr.func.__name__, expr.args

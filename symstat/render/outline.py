@@ -98,7 +98,7 @@ def derivation_outline(trace: Trace) -> list[Block]:
     return writer.blocks
 
 
-def sheet_outline(entries: Sequence[tuple[str, Trace | str]]) -> list[Block]:
+def sheet_outline(entries: Sequence[tuple[str | Basic, Trace | str]]) -> list[Block]:
     """A step that an earlier entry showed is not shown again."""
     traces = [trace for _, trace in entries if isinstance(trace, Trace)]
     shared = (

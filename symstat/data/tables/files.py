@@ -1,7 +1,6 @@
 """Tables from files and from standard input."""
 
 import io
-import re
 import sys
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from symstat.core.errors import DataError
-from symstat.core.files import in_utf8
+from symstat.core.files import SHEET, in_utf8
 from symstat.data.tables.cells import Indices
 from symstat.data.tables.delimited import FIRST_ROWS, Delimited, frame_of
 from symstat.data.tables.layout import Layout, Row, find_layout
@@ -18,7 +17,6 @@ from symstat.data.tables.text import Text
 from symstat.data.tables.totals import refuse_totals
 from symstat.data.tables.workbooks import sheet_rows
 
-SHEET = re.compile(r"(.+\.(?:xls[xmb]?|ods))#(.+)", re.IGNORECASE)
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 

@@ -1,10 +1,9 @@
 """Many documents at once. Threads are enough, since the work is done in subprocesses."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
-from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
+from symstat import worker
 from symstat.core.errors import DataError, ModelError
 from symstat.verifying.document import verdicts
 from symstat.verifying.reports.findings import Findings, place
@@ -15,9 +14,7 @@ def examined(
     paths: Sequence[Path], given: str | None, timeout: float, advance: Callable[[float], None]
 ) -> Iterator[Findings]:
     """For each document, in their order. `advance` is told each share of a document that is done."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    # Unlike an executor's, these threads do not keep an interrupted program waiting.
-    with ThreadPool(max(1, min(cores, len(paths)))) as pool:
+    with worker.threads(len(paths)) as pool:
         yield from pool.imap(lambda path: _examined(path, given, timeout, advance), paths)
 
 

@@ -53,11 +53,11 @@ class Reading:
         if suffix != NOTEBOOK:
             yield from self._scan(self._content(self.path), self.path, markdown=suffix not in LATEX)
             return
-        for cell, source in _markdown_cells(_decoded(self.path, LARGEST_NOTEBOOK)):
+        for cell, source in _markdown_cells(decoded(self.path, LARGEST_NOTEBOOK)):
             yield from self._scan(self._counted(source), self.path, markdown=True, cell=cell)
 
     def _content(self, path: Path) -> str:
-        return self._counted(_decoded(path, LARGEST))
+        return self._counted(decoded(path, LARGEST))
 
     def _counted(self, content: str) -> str:
         self._room -= len(content)
@@ -134,7 +134,7 @@ def _resolved(path: Path) -> Path:
     return Path(os.path.realpath(str(path).replace("\0", " ")))
 
 
-def _decoded(path: Path, limit: int) -> str:
+def decoded(path: Path, limit: int) -> str:
     try:
         with path.open("rb") as file:
             content = file.read(limit + 1)

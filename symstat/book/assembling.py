@@ -1,0 +1,91 @@
+"""The pages with their solutions in place: what every format is written from."""
+
+import base64
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from symstat.book.blocks import Block
+from symstat.book.cache import digest
+from symstat.book.pages import Page
+from symstat.book.solution import Solution
+from symstat.document.nodes import Node, node, walk
+
+
+@dataclass(frozen=True)
+class Chapter:
+    name: str
+    depth: int
+    opens: bool
+    """Whether it opens the book or a part."""
+    title: tuple[Node, ...]
+    nodes: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Book:
+    name: str
+    lang: str
+    chapters: Sequence[Chapter]
+    figures: Mapping[str, bytes]
+    """By name. A plot is there as SVG, which is what a node names, and as PDF."""
+
+    def figures_as(self, suffix: str, folder: str) -> dict[str, bytes]:
+        """Those that are shown, with the plots in this format."""
+        shown = (
+            part.text for chapter in self.chapters for part in walk(chapter.nodes) if part.kind == "figure"
+        )
+        names = (name.replace(".svg", suffix) for name in shown)
+        return {f"{folder}/{name}": self.figures[name] for name in names}
+
+
+def assemble(
+    name: str, lang: str, pages: Sequence[Page], solutions: Mapping[Block, Solution], with_answers: bool
+) -> Book:
+    figures: dict[str, bytes] = {}
+    chapters = []
+    for page in pages:
+        figures |= page.pictures
+        nodes = tuple(_Filler(page, solutions, with_answers, figures).filled(page.nodes))
+        chapters.append(Chapter(page.source.name, page.source.depth, page.source.opens, page.title, nodes))
+    return Book(name, lang, chapters, figures)
+
+
+@dataclass
+class _Filler:
+    page: Page
+    solutions: Mapping[Block, Solution]
+    with_answers: bool
+    figures: dict[str, bytes]
+    stated: tuple[Node, ...] = ()
+    """What has been said of the model in hand."""
+
+    def filled(self, nodes: Iterable[Node]) -> Iterator[Node]:
+        for part in nodes:
+            if part.kind == "block":
+                yield from self._shown(self.page.blocks[int(part.text)])
+            elif part.kind == "solution":
+                yield from self.filled(part.children if self.with_answers else ())
+            else:
+                yield node(part.kind, self.filled(part.children), part.text) if part.children else part
+
+    def _shown(self, block: Block) -> Iterator[Node]:
+        solution = self.solutions[block]
+        if block.model and block.line > block.fence:
+            self.stated = ()
+        statement = [part for part in solution.statement if part not in self.stated]
+        self.stated += solution.statement
+        shown = (
+            solution.questions
+            if not self.with_answers
+            else solution.answers
+            if block.brief
+            else solution.working
+        )
+        if statement or shown:
+            yield node("worked", (*statement, *shown))
+        if solution.figure and (self.with_answers or block.command[0] == "plot"):
+            name = digest(solution.figure["svg"])[:16]
+            self.figures |= {
+                f"{name}.{suffix}": base64.b64decode(text) for suffix, text in solution.figure.items()
+            }
+            yield Node("figure", f"{name}.svg")
