@@ -162,6 +162,10 @@ class Law:
         )
 
 
+class Follows(Basic):
+    """A variable and its `Distribution`, to be printed."""
+
+
 class Distribution(Basic):
     """A named family with its parameters: the answer to law(...)."""
 

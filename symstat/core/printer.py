@@ -1,5 +1,6 @@
 """The walk over an expression that plain text and LaTeX share."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from typing import ClassVar
@@ -10,9 +11,10 @@ from sympy import Basic, Expr, S
 from sympy.core.relational import Relational
 
 from symstat.core.build import whole_subject
-from symstat.core.law import Distribution
+from symstat.core.conventions import Conventions, conventions
+from symstat.core.law import Distribution, Follows
 from symstat.core.layout import Fraction, as_fraction, chains, common_denominator, is_negative, ordered_terms
-from symstat.core.nodes import Binder, Quantity, Statistic, Unsolved
+from symstat.core.nodes import Binder, Event, Quantity, Statistic, Unsolved
 from symstat.core.special import HeldPower
 
 KEYWORD = ":"
@@ -33,9 +35,16 @@ class Printer(ABC):
     words: ClassVar[Mapping[object, str]]
     """Constants, relations and connectives."""
 
+    @property
+    def style(self) -> Conventions:
+        return conventions()
+
+    def word(self, key: object) -> str:
+        return re.sub(r"(?<![\\\w])[a-z]+", lambda found: self.style.word(found[0]), self.words[key])
+
     def show(self, expr: Basic) -> str:
         if expr.is_Atom and expr in self.words:
-            return self.words[expr]
+            return self.word(expr)
         if expr.is_Symbol:
             return self.symbol(expr.name)
         if expr.is_Integer:
@@ -58,8 +67,9 @@ class Printer(ABC):
         if isinstance(expr, Statistic):
             return self.statistic(expr)
         if isinstance(expr, Distribution):
-            keywords = ((self.symbol(KEYWORD + word), self.show(v)) for word, v in expr.law.parameters)
-            return self.symbol(KEYWORD + expr.family) + self.brackets(", ".join(map("=".join, keywords)))
+            return self.law(expr.family, dict(expr.law.parameters), expr.parameters)
+        if isinstance(expr, Follows):
+            return self.words[Follows].join(map(self.show, expr.args))
         if isinstance(expr, Binder):
             return self.binder(type(expr).__name__, expr.body, *expr.span)
         if isinstance(expr, sp.Integral | sp.Sum) and len(expr.limits) == 1 and len(expr.limits[0]) == 3:
@@ -87,6 +97,29 @@ class Printer(ABC):
     def listed(self, items: Iterable[Basic]) -> str:
         return ", ".join(map(self.show, items))
 
+    def law(self, family: str, shown: Mapping[str, Expr], known: Mapping[str, Expr]) -> str:
+        """By its letter if it has one, or else by the keywords of `shown`."""
+        if family in self.style.laws:
+            sign, *keywords = self.style.laws[family]
+            letter, *power = sign.partition("^")
+            values = (known[word] if word in known else known["sd"] ** 2 for word in keywords)
+            return "".join([self.symbol(letter), *power, self.brackets(self.listed(values))])
+        pairs = (f"{self.symbol(KEYWORD + word)}={self.show(value)}" for word, value in shown.items())
+        return self.symbol(KEYWORD + family) + self.brackets(", ".join(pairs))
+
+    def braced(self, quantity: Quantity) -> Quantity | None:
+        """The quantity as a probability, if that is written with braces."""
+        if not self.style.braced_probability or quantity.has(Event):
+            return None
+        if quantity.name != "pmf":
+            return quantity if quantity.name == "P" else None
+        subject, points = quantity.subject, quantity.options
+        pairs = (
+            zip(subject, points[0], strict=True) if isinstance(subject, sp.Tuple) else [(subject, *points)]
+        )
+        equations = [sp.Eq(*pair, evaluate=False) for pair in pairs]
+        return quantity.another("P", Basic.__new__(sp.And, *equations) if equations[1:] else equations[0])
+
     def given(self, quantity: Quantity) -> str:
         """What follows the bar: a condition, or the variables of which a conditional mean is a function."""
         given = quantity.given
@@ -99,9 +132,9 @@ class Printer(ABC):
             return f"{self.show(expr.lhs)} {self.words[type(expr)]} {self.show(expr.rhs)}"
         if isinstance(expr, sp.Not):
             inner = self.show(expr.args[0])
-            return self.words[sp.Not] + (self.brackets(inner) if expr.args[0].args else inner)
+            return self.word(sp.Not) + (self.brackets(inner) if expr.args[0].args else inner)
         parts = chains(expr) if isinstance(expr, sp.And) else expr.args
-        return self.words[type(expr)].join(map(self._clause, parts))
+        return self.word(type(expr)).join(map(self._clause, parts))
 
     def _clause(self, part: Basic | tuple[Relational, Relational]) -> str:
         if not isinstance(part, tuple):

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from sympy import Basic
 
-from symstat.core.text import text
+from symstat.core.text import customary, text
 from symstat.core.wording import language, wording
 
 Argument: TypeAlias = Basic | str | tuple[Basic, ...]
@@ -20,7 +20,7 @@ class Message:
         self.key, self.arguments = key, arguments
 
     def __str__(self) -> str:
-        return self.worded(text, str, str)
+        return self.worded(customary, str, str)
 
     def worded(
         self, math: Callable[[Basic], str], fixed: Callable[[str], str], words: Callable[[str], str]
@@ -29,7 +29,7 @@ class Message:
 
         def argument(value: Argument) -> str:
             if isinstance(value, tuple):
-                return ", ".join(map(argument, value))
+                return wording("comma").join(map(argument, value))
             return words(value) if isinstance(value, str) else math(value)
 
         pieces = re.split(r"(\{\w+\}|`.*?`)", wording(self.key))

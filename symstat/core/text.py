@@ -6,6 +6,8 @@ from typing import Any, ClassVar
 import sympy as sp
 from sympy import Basic, Expr, S
 
+from symstat.core.conventions import Conventions
+from symstat.core.law import Follows
 from symstat.core.layout import Fraction
 from symstat.core.nodes import Quantity, Statistic
 from symstat.core.printer import KEYWORD, Printer
@@ -39,10 +41,11 @@ class TextPrinter(Printer):
         sp.And: " and ",
         sp.Or: " or ",
         sp.Not: "not ",
+        Follows: " ~ ",
     }
 
     def symbol(self, name: str) -> str:
-        return name.removeprefix(KEYWORD)
+        return self.style.word(name.removeprefix(KEYWORD)) if name.startswith(KEYWORD) else name
 
     def brackets(self, inner: str) -> str:
         return f"({inner})"
@@ -59,18 +62,20 @@ class TextPrinter(Printer):
         return f"{self.base(base)}^{self.base(exponent)}"
 
     def whole(self, subject: Expr, holds: bool) -> str:
-        return f"{'' if holds else 'not '}{self.show(subject)} integer"
+        return self.style.word("# integer" if holds else "not # integer").replace("#", self.show(subject))
 
     def quantity(self, quantity: Quantity) -> str:
+        if (braced := self.braced(quantity)) is not None:
+            quantity = braced
         subject, options = self.show(quantity.subject), quantity.options
         if quantity.name in ("Cov", "Corr"):
             subject, options = self.listed([quantity.subject, *options]), ()
         if quantity.given is not sp.true:
             subject += f" | {self.given(quantity)}"
         inner = ", ".join([subject, *map(self.show, options)])
-        return (
-            f"{quantity.name}[{inner}]" if quantity.name in SQUARE_BRACKETED else f"{quantity.name}({inner})"
-        )
+        square = quantity.name in SQUARE_BRACKETED and (not self.style.round_moments or "(" in inner)
+        left, right = "{}" if braced is not None else "[]" if square else "()"
+        return f"{self.style.signs.get(quantity.name, quantity.name)}{left}{inner}{right}"
 
     def statistic(self, statistic: Statistic) -> str:
         without = f" without {self.listed(statistic.without)}" * bool(statistic.without)
@@ -90,9 +95,19 @@ class TextPrinter(Printer):
             return f"{type(expr).__name__}({self.listed(expr.args[:2])})"
         if isinstance(expr, sp.Tuple):
             return self.brackets(self.listed(expr.args))
-        return f"{NAMES.get(expr.func, expr.func.__name__)}({self.listed(expr.args)})"
+        name = NAMES.get(expr.func, expr.func.__name__)
+        return f"{self.style.signs.get(name, name)}({self.listed(expr.args)})"
+
+
+class _NotationPrinter(TextPrinter):
+    style = Conventions()
 
 
 def text(expr: Any) -> str:
-    """An expression in the notation that symstat reads."""
-    return TextPrinter().show(sp.sympify(expr, strict=True))
+    """An expression in the notation that symstat reads, whatever the language."""
+    return _NotationPrinter().show(sp.sympify(expr, strict=True))
+
+
+def customary(expr: Basic) -> str:
+    """An expression in plain text, with the conventions of the current language."""
+    return TextPrinter().show(expr)

@@ -9,10 +9,12 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from symstat.core.errors import SymstatError
 
 FOLDER = Path(__file__).with_name("sentences")
+CONVENTIONS = "conventions.toml"
 ENGLISH = "en"
 LANGUAGES = (ENGLISH, *sorted(folder.name for folder in FOLDER.iterdir() if folder.is_dir()))
 
@@ -39,10 +41,14 @@ def language(lang: str | None) -> Iterator[None]:
         _current.reset(token)
 
 
+def table(file: Path) -> dict[str, Any]:
+    return tomllib.loads(file.read_text("utf-8"))
+
+
 @cache
 def sections(lang: str) -> dict[str, dict[str, str]]:
     folder = FOLDER if lang == ENGLISH else FOLDER / lang
-    return {file.stem: tomllib.loads(file.read_text("utf-8")) for file in folder.glob("*.toml")}
+    return {file.stem: table(file) for file in folder.glob("*.toml") if file.name != CONVENTIONS}
 
 
 @cache

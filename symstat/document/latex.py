@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from symstat.core.conventions import conventions
 from symstat.document.nodes import Node, Writer
 
 PREAMBLE = r"""\documentclass[fleqn]{article}
@@ -18,7 +19,9 @@ ESCAPES |= {"<": "$<$", ">": "$>$", "|": "$|$"}
 
 
 def standalone(body: str) -> str:
-    return f"{PREAMBLE}{body}\\end{{document}}\n"
+    packages = conventions().latex_packages
+    preamble = PREAMBLE.replace("\n", f"\n{packages}\n", 1) if packages else PREAMBLE
+    return f"{preamble}{body}\\end{{document}}\n"
 
 
 class Latex(Writer):

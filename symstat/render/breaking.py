@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 import sympy as sp
+from rich.cells import cell_len
 from sympy import Basic, Expr, S
 
 from symstat.core.layout import Fraction, as_fraction, is_negative, ordered_terms
@@ -104,7 +105,13 @@ def _width(tokens: Iterator[str], single: bool = False) -> float:
         else:
             total += WIDTHS.get(
                 token,
-                0 if token[1:] in UNSEEN else 3.5 if token == "&" else 1.5 if token[0].isupper() else 1.08,
+                0
+                if token[1:] in UNSEEN
+                else 3.5
+                if token == "&"
+                else 1.5
+                if token[0].isupper()
+                else 1.08 * cell_len(token[-1]),
             )
         if single:
             break

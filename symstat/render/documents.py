@@ -1,7 +1,6 @@
 """An outline as plain text, or as the document from which every other format is written."""
 
 import re
-import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -9,7 +8,8 @@ from rich.cells import cell_len
 from sympy import Basic
 
 from symstat.core.step import Message
-from symstat.core.text import text
+from symstat.core.text import customary
+from symstat.core.wording import wording
 from symstat.document.latex import Latex, standalone
 from symstat.document.markdown import Markdown
 from symstat.document.nodes import Node, node
@@ -21,6 +21,8 @@ from symstat.render.outline import Block, Equations, Grid, Heading, Prose
 TEXT_WIDTH = 100
 PAGE_WIDTH = 84
 """In digits, for the page that `document.latex.PREAMBLE` sets up."""
+WORD = re.compile(r" *(?:（?[一-鿿]|[^ 一-鿿])[^ （一-鿿]*")
+"""A line may break at a space, or before a Chinese character."""
 FORMULA = "\0"
 """Stands on both sides of each formula in a sentence."""
 
@@ -30,23 +32,33 @@ def to_text(blocks: Sequence[Block]) -> str:
     for block in blocks:
         if isinstance(block, Heading):
             title = str(block.message)
-            out += ["", title, "=-"[block.level - 1] * len(title)]
+            out += ["", title, "=-"[block.level - 1] * cell_len(title)]
         elif isinstance(block, Prose):
-            sentences = " ".join(map(str, filter(None, (block.case, *block.sentences))))
-            out += [""] * bool(block.case) + textwrap.wrap(
-                sentences, TEXT_WIDTH, break_long_words=False, break_on_hyphens=False
+            sentences = wording("between sentences").join(
+                map(str, filter(None, (block.case, *block.sentences)))
             )
+            out += [*[""] * bool(block.case), *_wrapped(sentences)]
         elif isinstance(block, Grid):
             out += ["", *_aligned(block), ""]
         else:
-            left = "" if block.left is None else f"{text(block.left)} "
+            left = "" if block.left is None else f"{customary(block.left)} "
             out += [
-                f"    {left if not i else ' ' * min(len(left), 12)}= {text(row)}"
+                f"    {left if not i else ' ' * min(cell_len(left), 12)}= {customary(row)}"
                 for i, row in enumerate(block.rows)
             ]
             if block.decimal:
-                out[-1] += f", about {block.decimal}"
+                out[-1] += str(Message("about", decimal=block.decimal))
     return re.sub(r"\n{3,}", "\n\n", "\n".join(out)).strip("\n")
+
+
+def _wrapped(paragraph: str) -> Iterator[str]:
+    line = ""
+    for word in WORD.findall(re.sub(r"\s", " ", paragraph)):
+        if line and cell_len(line + word) > TEXT_WIDTH:
+            yield line
+            line = ""
+        line = (line + word).lstrip()
+    yield line
 
 
 def _aligned(grid: Grid) -> Iterator[str]:
@@ -102,9 +114,10 @@ def _typeset(block: Block) -> Node:
     if isinstance(block, Heading):
         return node("heading", _sentence(block.message), str(block.level))
     if isinstance(block, Prose):
-        case = [[node("strong", _sentence(block.case))]] if block.case else []
-        sentences = [*case, *map(_sentence, block.sentences)]
-        return node("paragraph", [part for words in sentences for part in (Node("text", " "), *words)][1:])
+        case = [node("strong", _sentence(block.case)), Node("text", " ")] if block.case else []
+        gap = Node("text", wording("between sentences"))
+        parts = [part for sentence in block.sentences for part in (gap, *_sentence(sentence))]
+        return node("paragraph", [*case, *parts[1:]])
     if isinstance(block, Grid):
         rows = (node("row", (node("cell", [Node("text", cell)]) for cell in row)) for row in block.cells)
         return node("table", rows, "".join("lr"[right] for right in block.numeric))

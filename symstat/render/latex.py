@@ -8,6 +8,7 @@ import sympy as sp
 from sympy import Basic, Expr, S
 
 from symstat.core.build import INDEX, substitute
+from symstat.core.law import Follows
 from symstat.core.layout import Fraction
 from symstat.core.nodes import Binder, Observation, Quantity, Statistic, is_matrix, loose_variables
 from symstat.core.printer import KEYWORD, Printer
@@ -55,6 +56,7 @@ class LatexPrinter(Printer):
         sp.And: r",\; ",
         sp.Or: r" \text{ or } ",
         sp.Not: r"\text{not }",
+        Follows: r" \sim ",
     }
 
     def __init__(self, small: bool = False) -> None:
@@ -72,7 +74,7 @@ class LatexPrinter(Printer):
 
     def symbol(self, name: str) -> str:
         if name.startswith(KEYWORD):
-            return rf"\text{{{name.removeprefix(KEYWORD)}}}"
+            return rf"\text{{{self.style.word(name.removeprefix(KEYWORD))}}}"
         head, *scripts = (part for part in re.split(r"_|(?<=[A-Za-z])(?=[0-9]+$)", name) if part)
         return _word(head) + (f"_{{{','.join(map(_word, scripts))}}}" if scripts else "")
 
@@ -121,7 +123,10 @@ class LatexPrinter(Printer):
         shown = self.base(base)
         if (
             isinstance(base, sp.exp | sp.factorial | sp.log)
-            or (base.is_Symbol and "^" in shown)
+            or (
+                (base.is_Symbol or (self.style.lettered_binomial and isinstance(base, sp.binomial)))
+                and "^" in shown
+            )
             or (isinstance(base, Statistic) and base.kind not in ("mean", "order"))
         ):
             shown = self.brackets(shown)
@@ -131,10 +136,14 @@ class LatexPrinter(Printer):
         return self.show(subject) + (r" \in" if holds else r" \notin") + r" \mathbb{Z}"
 
     def quantity(self, quantity: Quantity) -> str:
+        if (braced := self.braced(quantity)) is not None:
+            quantity = braced
         name, options = quantity.name, self.listed(quantity.options)
         subject = self.show(quantity.subject) + f", {options}" * (name in ("Cov", "Corr"))
         if quantity.given is not sp.true:
             subject += rf" \mid {self.given(quantity)}"
+        if braced is not None:
+            return "P" + self.fenced(subject, r"\{", r"\}")
         if name in HATS and quantity.options:
             hats = ", ".join(rf"\{HATS[name]}{{{self.show(option)}}}" for option in quantity.options)
             return self.brackets(hats) if quantity.options[1:] else hats
@@ -152,8 +161,9 @@ class LatexPrinter(Printer):
         if name in ("P", "entropy"):
             return ("P" if name == "P" else "H") + self.brackets(subject)
         subject += f", {options}" * (name.islower() and bool(options))
-        inner = self.brackets(subject) if name.islower() else self.fenced(subject, "[", "]")
-        return rf"\operatorname{{{name}}}{inner}"
+        rounded = name.islower() or (self.style.round_moments and "(" not in subject)
+        inner = self.brackets(subject) if rounded else self.fenced(subject, "[", "]")
+        return self.style.signs.get(name, rf"\operatorname{{{name}}}") + inner
 
     def statistic(self, statistic: Statistic) -> str:
         kind, body = statistic.kind, statistic.body
@@ -179,12 +189,16 @@ class LatexPrinter(Printer):
             "Integral": (rf"\int_{{{low}}}^{{{high}}} ", rf" \, d{x}"),
             "Sum": (rf"\sum_{{{x} = {low}}}^{{{high}}} ", ""),
             "Bracket": (r"\Bigl[", rf"\Bigr]_{{{low}}}^{{{high}}}"),
-            "Root": (rf"\text{{the }} {x} \text{{ with }} ", ""),
-            "LeastInteger": (rf"\text{{the least }} {x} \text{{ with }} ", ""),
+            "Root": (self.sought("the # with", x), ""),
+            "LeastInteger": (self.sought("the least # with", x), ""),
             "Supremum": (rf"\sup_{{{low} < {x} < {high}}} ", ""),
             "Limit": (rf"\lim_{{{x} \to {low}}} ", ""),
             "DerivativeAt": (derivative, "" if lo == variable else rf" \, \Big|_{{{x} = {low}}}"),
         }.get(kind, (rf"\operatorname*{{arg\,max}}_{{{x}}} ", ""))
+
+    def sought(self, phrase: str, x: str) -> str:
+        before, after = self.style.word(phrase).split("#")
+        return rf"\text{{{before}}} {x} \text{{{after} }} "
 
     def binder(self, kind: str, body: Expr, variable: Expr, lo: Expr, hi: Expr) -> str:
         before, after = self.around(kind, variable, lo, hi)
@@ -198,7 +212,7 @@ class LatexPrinter(Printer):
         return before + (self.brackets(self.show(body)) if signed else self.factor(body)) + after
 
     def case(self, condition: Basic) -> str:
-        return r"\text{otherwise}" if condition is sp.true else self.show(condition)
+        return self.symbol(f"{KEYWORD}otherwise") if condition is sp.true else self.show(condition)
 
     def cases(self, rows: list[tuple[str, Basic]]) -> str:
         lines = (
@@ -221,6 +235,8 @@ class LatexPrinter(Printer):
             return "W" + "".join(f"_{{{self.show(branch)}}}" for branch in args[1:]), args[:1]
         if name in ("betainc", "betaincinv"):
             return "I" + "^{-1}" * (name != "betainc") + f"_{{{self.script(args[2])}}}", args[:2]
+        if name in OPERATORS and name in self.style.signs:
+            return rf"\{self.style.signs[name]}", args
         return OPERATORS.get(name, self.symbol(name) if "_" in name else rf"\operatorname{{{name}}}"), args
 
     def function(self, expr: Basic) -> str:
@@ -242,6 +258,8 @@ class LatexPrinter(Printer):
                 return self.cases([(self.show(value), case) for value, case in args])
             case "factorial":
                 return f"{self.base(args[0])}!"
+            case "binomial" if self.style.lettered_binomial:
+                return f"C_{{{self.script(args[0])}}}^{{{self.script(args[1])}}}"
             case "binomial":
                 return rf"\binom{{{self.show(args[0])}}}{{{self.show(args[1])}}}"
             case "harmonic":

@@ -10,7 +10,8 @@ import sympy as sp
 from sympy import Basic
 
 from symstat.core.build import piecewise, relation, substitute, symbols_in
-from symstat.core.law import Atom, Law, Stretch
+from symstat.core.conventions import conventions
+from symstat.core.law import Atom, Distribution, Follows, Law, Stretch
 from symstat.core.network import Laws
 from symstat.core.nodes import Event, LeastInteger, Quantity, RandomVariable, Root, random_variables
 from symstat.core.printer import KEYWORD
@@ -146,12 +147,7 @@ def _laws(laws: Laws, trace: Trace) -> Iterator[Block]:
         if law.moments:
             yield Prose([Message("any law", variable=variable, moments=tuple(_moments(variable, law)))])
             continue
-        values = tuple(
-            value if str(value) == keyword else relation(sp.Eq, sp.Symbol(KEYWORD + keyword), value)
-            for keyword, value in law.parameters
-        )
-        named = Message("follows", variable=variable, family=law.family, parameters=values)
-        sentences = [named] if law.family else []
+        sentences = [_follows(variable, law)] if law.family else []
         key = "has density" if law.continuous else "has masses" if law.discrete else "has mixed law"
         if (causes := _given(law)) is not sp.true:
             sentences.append(Message("given its parents", parents=causes))
@@ -163,6 +159,16 @@ def _laws(laws: Laws, trace: Trace) -> Iterator[Block]:
                 )
     for variable, function in trace.definitions.items():
         yield Prose([Message("defined as", definition=relation(sp.Eq, variable, function))])
+
+
+def _follows(variable: RandomVariable, law: Law) -> Message:
+    if law.family in conventions().laws:
+        return Message("assume", conditions=Follows(variable, Distribution.of(law, dict(law.parameters))))
+    values = tuple(
+        value if str(value) == keyword else relation(sp.Eq, sp.Symbol(KEYWORD + keyword), value)
+        for keyword, value in law.parameters
+    )
+    return Message("follows", variable=variable, family=conventions().word(law.family), parameters=values)
 
 
 def _moments(variable: RandomVariable, law: Law) -> Iterator[Basic]:
