@@ -1,8 +1,9 @@
 """A distribution to compute with."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from importlib.util import find_spec
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from symstat import worker
@@ -10,10 +11,13 @@ from symstat.codegen.loading import module_of
 from symstat.core.errors import DataError, ModelError, NoClosedForm, SymstatError, TimeLimit
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from symstat.sampling.base import Sampler
 
 BACKENDS = ("numpy", "numba")
 FUNCTIONS = ("pdf", "logpdf", "pmf", "logpmf", "cdf", "logcdf", "sf", "logsf", "ppf", "isf")
+File = str | PathLike[str] | None
 
 
 class Distribution:
@@ -55,6 +59,34 @@ class Distribution:
         from symstat.sampling import sampler  # NumPy and SciPy are slow to import
 
         return sampler(self, method, **options)
+
+    def plot(self, path: File = None, /, against: str | None = None, rng: Any = 0, **values: Any) -> "Figure":
+        """The density and the CDF, with a curve for each value in a list, and `against` a second law."""
+        from symstat.plots.laws import law_chart
+
+        return law_chart(self, values, against, rng).plot(path)
+
+    def plot_means(self, size: int, path: File = None, /, rng: Any = 0, **values: float) -> "Figure":
+        """The running means of several runs of draws."""
+        from symstat.plots.limits import means_chart
+
+        return means_chart(self, size, values, rng).plot(path)
+
+    def plot_ecdf(
+        self, sizes: Sequence[int], path: File = None, /, rng: Any = 0, **values: float
+    ) -> "Figure":
+        """The empirical distribution function of a sample at each size, against the CDF."""
+        from symstat.plots.limits import ecdf_chart
+
+        return ecdf_chart(self, sizes, values, rng).plot(path)
+
+    def plot_draws(
+        self, draws: Any, path: File = None, /, sampler: "Sampler | None" = None, **values: float
+    ) -> "Figure":
+        """Draws against the law. Given the `sampler` of a rejection method, it shows the envelope too."""
+        from symstat.plots.draws import draws_chart
+
+        return draws_chart(self, draws, values, sampler).plot(path)
 
     def another(self, given: str, of: str) -> "Distribution":
         """With the same time limit."""

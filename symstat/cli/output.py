@@ -1,8 +1,10 @@
 """What the commands share: their usual options, and documents by suffix."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import wraps
+from keyword import iskeyword
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -38,22 +40,51 @@ timeout_option = click.option(
 )
 
 
-def _settings(context: click.Context, option: click.Parameter, typed: tuple[str, ...]) -> dict[str, float]:
-    values: dict[str, float] = {}
+def _lists(context: click.Context, option: click.Parameter, typed: tuple[str, ...]) -> dict[str, list[float]]:
+    values: dict[str, list[float]] = {}
     for setting in typed:
-        name, _, value = (side.strip() for side in setting.partition("="))
+        name, _, listed = (side.strip() for side in setting.partition("="))
         if name in values:
             raise click.BadParameter(f"{name} is given twice.")
         try:
-            values[name] = float(Fraction(value))
+            values[name] = [float(Fraction(value)) for value in listed.split(",")]
         except (ValueError, ArithmeticError):
             raise click.BadParameter(f"{setting!r} is not a name and a number, such as k=1.5.") from None
     return values
 
 
+def _settings(context: click.Context, option: click.Parameter, typed: tuple[str, ...]) -> dict[str, float]:
+    lists = _lists(context, option, typed)
+    if several := [name for name, values in lists.items() if len(values) > 1]:
+        raise click.BadParameter(f"{several[0]} takes one number, such as 1.5.")
+    return {name: value for name, (value,) in lists.items()}
+
+
+lists_option = click.option(
+    "--set", "values", multiple=True, callback=_lists, metavar="NAME=VALUE,...", help="A parameter."
+)
 values_option = click.option(
     "--set", "values", multiple=True, callback=_settings, metavar="NAME=VALUE", help="A parameter."
 )
+
+
+def by_keyword(values: dict[str, T], parameters: tuple[str, ...]) -> dict[str, T]:
+    """What --set gave, which must be just the parameters."""
+    values = {name + "_" * iskeyword(name): value for name, value in values.items()}
+    if unknown := [word for word in values if word not in parameters]:
+        raise SymstatError(
+            f"{unknown[0]} is not among the parameters: {', '.join(parameters) or 'it has none'}"
+        )
+    if absent := [word for word in parameters if word not in values]:
+        raise SymstatError(f"give a value for {', '.join(absent)}, as in --set {absent[0]}=1")
+    return values
+
+
+def count_of(typed: str) -> int:
+    with suppress(ValueError):
+        if (count := float(typed)).is_integer() and 0 < count < 2**53:
+            return int(count)
+    raise click.BadParameter(f"{typed!r} is not a positive whole number, such as 1000 or 1e6.")
 
 
 def file_option(*names: str, formats: Sequence[str], purpose: str = "Write to a file") -> Callable[[T], T]:

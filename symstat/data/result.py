@@ -2,11 +2,8 @@
 
 from abc import abstractmethod
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from symstat.core.errors import SymstatError
-from symstat.core.files import whole_file
 from symstat.render import Renderable
 from symstat.render.outline import Block
 
@@ -27,17 +24,9 @@ class Result(Renderable):
 
     def plot(self, path: str | PathLike[str] | None = None) -> "Figure":
         """A Matplotlib figure, which is also saved if there is a path."""
-        from matplotlib.figure import Figure  # slow to import
+        from symstat.plots.figure import picture  # Matplotlib is slow to import
 
-        figure = Figure(figsize=(7, 4.2), layout="constrained")
-        self.draw(figure)
-        if path is not None:
-            kind = Path(path).suffix[1:].lower()
-            if kind not in figure.canvas.get_supported_filetypes():
-                raise SymstatError(f"cannot tell the format of {path}: use .png, .svg or .pdf")
-            with whole_file(Path(path)) as file:
-                figure.savefig(file, format=kind, dpi=150)
-        return figure
+        return picture(self.draw, path)
 
     def __repr__(self) -> str:
         return str(self)

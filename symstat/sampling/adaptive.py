@@ -10,7 +10,7 @@ from symstat import worker
 from symstat.core.errors import ModelError
 from symstat.numeric.floats import Array
 from symstat.sampling.arguments import Signature, Values, as_typed, taken_by
-from symstat.sampling.base import BLOCK, Sampler, Target, compiled, uniform
+from symstat.sampling.base import BLOCK, Sampler, Target, compiled, free_name, uniform
 
 LEVELS = (0.05, 0.25, 0.5, 0.75, 0.95)
 MOST_POINTS = 100
@@ -50,7 +50,7 @@ class Adaptive(Sampler):
     def __init__(self, target: Target) -> None:
         super().__init__(target)
         self.law = compiled(target)
-        self.derivation = self.derive(f"pdf({target.of}, {self.name('xyz')})")
+        self.derivation = self.derive(f"pdf({target.of}, {free_name(target, 'xyz')})")
         self.signature = Signature(self.law.parameters, self.derivation.assumptions)
         self.proved: list[Values] = []
         if not self.parameters:

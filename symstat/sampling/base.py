@@ -10,8 +10,9 @@ import numpy as np
 from numpy.random import Generator
 
 from symstat.core.build import unused
-from symstat.core.errors import NoClosedForm
+from symstat.core.errors import ModelError, NoClosedForm
 from symstat.derivation import Derivation
+from symstat.notation.syntax import parse
 from symstat.numeric.floats import Array
 from symstat.sampling.arguments import Signature, Values, generator, shape_of
 
@@ -68,16 +69,28 @@ class Sampler(ABC):
     def derive(self, question: str, given: str | None = None) -> Derivation:
         return Derivation.of(question, given or self.target.given, self.target.timeout)
 
-    def name(self, preferred: str) -> str:
-        """One that the model and the subject do not use, in upper or lower case."""
-        words = re.findall(r"\w+", f"{self.target.given} {self.target.of}")
-        return unused(preferred, {case(word) for word in words for case in (str.lower, str.upper)})
-
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.target, *self.options)
 
     def __repr__(self) -> str:
         return f"<{self.method} sampler of {self.target.of}>"
+
+
+def free_name(target: Target, preferred: str) -> str:
+    """One that the model and the subject do not use, in upper or lower case."""
+    words = re.findall(r"\w+", f"{target.given} {target.of}")
+    return unused(preferred, {case(word) for word in words for case in (str.lower, str.upper)})
+
+
+def beside(target: Target, law: str, role: str) -> tuple[str, str]:
+    """The model with one more law in it, and the name of that law's variable."""
+    kinds = [node.kind for node in parse(law)] if isinstance(law, str) else []
+    if kinds == ["draw"] and (named := re.match(r"\s*(\w+)\s*~", law)):
+        return f"{target.given}\n{law}", named[1]
+    if kinds != ["call"]:
+        raise ModelError(f"{role} is one law, such as Laplace(0, 1) or Y ~ density(exp(-y), y > 0)")
+    name = free_name(target, "YZW")
+    return f"{target.given}\n{name} ~ {law}", name
 
 
 def compiled(target: Target) -> Any:

@@ -1,7 +1,6 @@
 """Rejection sampling under a multiple of a proposal's density."""
 
 import math
-import re
 from collections.abc import Iterator
 from numbers import Real
 from typing import Any, NamedTuple
@@ -14,10 +13,9 @@ from symstat.core.build import substitute
 from symstat.core.errors import DataError, ModelError
 from symstat.core.network import sources, typed_kernel
 from symstat.core.nodes import RandomVariable
-from symstat.notation.syntax import parse
 from symstat.numeric.floats import Array
 from symstat.sampling.arguments import Signature, Values, keywords_in, number, taken_by
-from symstat.sampling.base import BLOCK, RAREST, Sampler, Target, compiled, uniform
+from symstat.sampling.base import BLOCK, RAREST, Sampler, Target, beside, compiled, uniform
 
 SLACK = 1e-9
 """How far rounding may lift the target above its envelope, as a share."""
@@ -38,8 +36,9 @@ class Rejection(Sampler):
         if k is not None and not (isinstance(k, Real) and 0 < k < math.inf):
             raise DataError(f"k must be a positive number, not {k!r}")
         self.law = compiled(target)
-        name, statement = self._declared(proposal)
-        given = f"{target.given}\n{statement}"
+        if proposal is None:
+            raise DataError('rejection needs a proposal in the notation, such as proposal="Laplace(0, 1)"')
+        given, name = beside(target, proposal, "a proposal")
         self.derivation = self.derive(f"envelope({target.of}, {name})", given)
         trace = self.derivation.trace
         if len(sources(trace.question.options[0], trace.laws)) > 1:
@@ -59,18 +58,6 @@ class Rejection(Sampler):
         self.signature = Signature(needed, trace.assumptions)
         if not self.parameters:
             self.envelope()
-
-    def _declared(self, proposal: str | None) -> tuple[str, str]:
-        """The proposal's variable, and the statement that declares it."""
-        if not isinstance(proposal, str):
-            raise DataError('rejection needs a proposal in the notation, such as proposal="Laplace(0, 1)"')
-        kinds = [node.kind for node in parse(proposal)]
-        if kinds == ["draw"] and (named := re.match(r"\s*(\w+)\s*~", proposal)):
-            return named[1], proposal
-        if kinds != ["call"]:
-            raise ModelError("a proposal is one law, such as Laplace(0, 1) or Y ~ density(exp(-y), y > 0)")
-        name = self.name("YZW")
-        return name, f"{name} ~ {proposal}"
 
     def _uncovered(self) -> ModelError:
         return ModelError(

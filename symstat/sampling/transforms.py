@@ -10,7 +10,7 @@ from symstat.core.law import Distribution
 from symstat.core.text import text
 from symstat.numeric.floats import Array
 from symstat.sampling.arguments import Signature, Values, keywords_in, number, taken_by
-from symstat.sampling.base import Sampler, Target, compiled, sizes, uniform
+from symstat.sampling.base import Sampler, Target, compiled, free_name, sizes, uniform
 
 PAIR = "(sqrt(-2*log(U))*cos(2*pi*V), sqrt(-2*log(U))*sin(2*pi*V))"
 
@@ -23,7 +23,7 @@ class Inverse(Sampler):
     def __init__(self, target: Target) -> None:
         super().__init__(target)
         self.law = compiled(target)
-        self.derivation = self.derive(f"quantile({target.of}, {self.name('uqv')})")
+        self.derivation = self.derive(f"quantile({target.of}, {free_name(target, 'uqv')})")
         self.signature = Signature(self.law.parameters, self.derivation.assumptions)
 
     def blocks(self, count: int, rng: Generator, values: Values) -> Iterator[Array]:

@@ -1,0 +1,89 @@
+"""A law at several values of its parameters, beside a second law if one is given."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from symstat.core.errors import ModelError
+from symstat.core.step import Message
+from symstat.numeric.floats import Array
+from symstat.plots.chart import Chart, Panel, Series
+from symstat.plots.curves import Curve, both
+from symstat.plots.settings import described, settings, titled, varying
+from symstat.plots.shapes import Drawn, Exact, Shape, greatest_gap, view_of
+from symstat.plots.style import COLOURS, MARK
+from symstat.render.outline import Block, Grid, Prose
+from symstat.sampling.arguments import Values, taken_by
+from symstat.sampling.base import Target, beside
+
+SIMULATED, MOST_DOTS = 100_000, 2000
+
+
+def law_chart(target: Target, values: Mapping[str, Any], against: str | None = None, rng: Any = 0) -> Chart:
+    law = target.compile()
+    other = target.another(*beside(target, against, "the law to compare with")).compile() if against else None
+    every = settings(values, {*law.parameters, *(other.parameters if other else ())})
+    words = varying(every)
+    title = titled(target.given, {word: value for word, value in every[0].items() if word not in words})
+    labels = [described(each, words) or target.of * bool(other) for each in every]
+    if target.problem:
+        draws = [law.sample(SIMULATED, rng, **taken_by(law, each)) for each in every]
+        if draws[0].ndim > 1 and not other:
+            return scatter(title, target.of, dict(zip(labels, draws, strict=True)))
+        shapes: list[Shape] = [Drawn(single(each, target.of)) for each in draws]
+    else:
+        shapes = [Exact(law, taken_by(law, each)) for each in every]
+    curves = [Curve(*each) for each in zip(labels, shapes, COLOURS, strict=False)]
+    rows: list[list[Any]] = [
+        [label or target.of, *quartiles(shape)] for label, shape in zip(labels, shapes, strict=True)
+    ]
+    header = ["", "lower quartile", "median", "upper quartile"]
+    findings: list[Block] = [Grid(header, rows)]
+    if against and other:
+        shared = not set(words) & set(other.parameters)
+        limits = [shape_of(other, each, rng) for each in (every[:1] if shared else every)]
+        colours = [MARK] if len(limits) == 1 else COLOURS
+        curves += [Curve(against, *each, True) for each in zip(limits, colours, strict=False)]
+        header.append("greatest gap")
+        for i, row in enumerate(rows):
+            row.append(round(greatest_gap(shapes[i], limits[i % len(limits)]), 4))
+        findings.append(Prose([Message("gap between laws", law=against)]))
+    if any(isinstance(curve.shape, Drawn) for curve in curves):
+        title += f" ({SIMULATED:,} draws)"
+        findings.append(Prose([Message("law simulated", count=f"{SIMULATED:,}")]))
+    return Chart(title, both(curves, view_of([curve.shape for curve in curves]), target.of), findings)
+
+
+def shape_of(law: Any, values: Values, rng: Any) -> Shape:
+    """From the formulas of a compiled law if it has them, and otherwise from draws."""
+    if law.distribution.problem:
+        return Drawn(single(law.sample(SIMULATED, rng, **taken_by(law, values)), law.distribution.of))
+    return Exact(law, taken_by(law, values))
+
+
+def quartiles(shape: Shape) -> list[float]:
+    """Rounded as coarsely as the picture, so that a median of 1e-17 shows as 0."""
+    found = shape.quantile(np.array([0.25, 0.5, 0.75]))
+    spread = found[2] - found[0]
+    return (found.round(3 - int(np.log10(spread))) + 0.0 if 1e-9 < spread < 1e9 else found).tolist()
+
+
+def single(draws: Array, of: str) -> Array:
+    if draws.ndim > 1:
+        raise ModelError(f"this plot is of one variable, and {of} has {draws.shape[1]}")
+    return draws
+
+
+def scatter(title: str, of: str, groups: dict[str, Array]) -> Chart:
+    """Draws of a pair."""
+    every = np.concatenate([*groups.values()])
+    if every.shape[1] != 2:
+        raise ModelError(f"a plot shows one variable or a pair, and {of} has {every.shape[1]}")
+    series = [
+        Series(label, "dots", draws[:MOST_DOTS, 0], draws[:MOST_DOTS, 1], colour)
+        for (label, draws), colour in zip(groups.items(), COLOURS, strict=False)
+    ]
+    width, height = (view_of([Drawn(column)]) for column in every.T)
+    note = Message("pair simulated", count=f"{len(series[0].x):,}")
+    return Chart(title, [Panel(f"first of {of}", f"second of {of}", series, width, height)], [Prose([note])])
