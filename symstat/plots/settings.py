@@ -1,5 +1,6 @@
 """The values of the parameters, one set of them for each curve."""
 
+import math
 from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any
@@ -50,6 +51,6 @@ def titled(given: str, values: Values) -> str:
 def _numbers(name: str, value: Any) -> list[float]:
     listed = np.asarray(value, object).tolist()
     listed = listed if isinstance(listed, list) else [listed]
-    if not listed or not all(isinstance(each, Real) and abs(each) < 1e300 for each in listed):
+    if not listed or not all(isinstance(each, Real) and math.isfinite(each) for each in listed):
         raise DataError(f"{name} must be a finite number, or a list of them")
     return [*map(float, listed)]
