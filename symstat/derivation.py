@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from importlib import import_module
 from typing import Any
 
 from sympy import Basic
@@ -113,7 +112,9 @@ class Derivation(Renderable):
         from symstat.codegen.arrays import Compiled  # NumPy and SciPy are slow to import
 
         if self.trace.estimated:  # a function of a sample, which the layer that works on data supplies
-            return import_module("symstat.data.fitting.estimators").Estimator(self.trace)
+            from symstat.data.fitting.estimators import Estimator
+
+            return Estimator(self.trace)
         if is_matrix(self.result):
             return _CompiledMatrix(
                 [[Compiled(replace(self.trace, result=e)) for e in row] for row in self.result]

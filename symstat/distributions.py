@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from symstat import worker
 from symstat.codegen.loading import module_of
 from symstat.core.errors import DataError, ModelError, NoClosedForm, SymstatError, TimeLimit
+from symstat.core.memo import memo
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -139,6 +140,12 @@ class Functions:
 
     def __repr__(self) -> str:
         return f"<Functions of {self.distribution.of}, with the parameters ({', '.join(self.parameters)})>"
+
+
+@memo
+def functions_of(given: str, of: str | None, timeout: float | None) -> Functions:
+    """Derived and compiled once."""
+    return Distribution(given, of, timeout).compile()
 
 
 class _Unavailable(NoClosedForm, AttributeError):

@@ -157,6 +157,7 @@ def quick_imports() -> Iterator[None]:
         yield
     finally:
         gc.freeze()
+        gc.set_threshold(50_000)  # the engine's objects are nearly all freed by their reference counts
         gc.enable()
 
 
@@ -172,7 +173,6 @@ def serve() -> None:
     threading.Thread(target=listen, daemon=True).start()
     with quick_imports():
         import_module(JOBS)
-    gc.set_threshold(50_000)  # the engine's objects are nearly all freed by their reference counts
     _send(replies, (DONE, None))
     while (request := inbox.get())[0] != GONE:
         try:

@@ -15,7 +15,7 @@ from symstat.book.jobs import of_result
 from symstat.book.solution import Solution
 from symstat.core.errors import DataError, SymstatError
 from symstat.core.wording import language
-from symstat.data.chapters import InSymbols
+from symstat.data.result import InSymbols
 from symstat.derivation import Derivation
 
 READS = ("data", "files", "predict")

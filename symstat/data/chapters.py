@@ -1,25 +1,37 @@
-"""A derivation of several results from one model."""
+"""Derivations that are put together from the steps of several, and checked as one."""
 
-from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 from symstat.core.codec import decode, encode
 from symstat.core.errors import SymstatError
 from symstat.core.step import Step
 from symstat.core.trace import Trace
-from symstat.data.result import Result
 from symstat.derivation import Derivation
 from symstat.render.outline import Block, derivation_outline
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 def derivation_of(trace: Trace) -> Derivation:
     return Derivation(encode((trace.result, trace.solved)), encode(trace))
+
+
+def joined(main: Derivation, *parts: Derivation | Step) -> Derivation:
+    """A derivation that goes on to the steps of others."""
+    trace = main.trace
+    for part in parts:
+        if isinstance(part, Step):
+            trace = replace(trace, steps=(*trace.steps, part))
+            continue
+        trace = replace(
+            trace,
+            steps=trace.steps + part.steps,
+            assumptions=tuple(dict.fromkeys(trace.assumptions + part.assumptions)),
+            laws={**trace.laws, **part.trace.laws},
+            introduced=trace.introduced | part.trace.introduced,
+        )
+    return derivation_of(trace)
 
 
 class Chapters(Derivation):
@@ -60,20 +72,3 @@ def statement_of(trace: Trace) -> list[Block]:
 def _body(trace: Trace) -> list[Block]:
     """Its outline, without the title and the conclusion."""
     return derivation_outline(replace(trace, solved=False))[1:-1]
-
-
-class InSymbols(Result):
-    """The result of a method that was given no numbers: its findings are its derivation."""
-
-    @property
-    @abstractmethod
-    def derivation(self) -> Derivation: ...
-
-    def outline(self) -> list[Block]:
-        return self.derivation.outline()
-
-    def findings(self) -> list[Block]:
-        return self.outline()
-
-    def draw(self, figure: "Figure") -> None:
-        raise SymstatError("there is nothing to plot without numbers")

@@ -10,7 +10,9 @@ from numpy.typing import ArrayLike
 from sympy import Basic, lambdify
 
 from symstat.core.step import Message, Step
+from symstat.data.chapters import derivation_of
 from symstat.derivation import DEFAULT_TIMEOUT, Derivation, Report
+from symstat.questions.answer import answer
 from symstat.render.data import derivation_data
 from symstat.render.outline import Block, Heading, Prose
 
@@ -31,7 +33,8 @@ class Lemma:
 
     @cached_property
     def derivation(self) -> Derivation:
-        return Derivation.of(self.question, self.given, DEFAULT_TIMEOUT)
+        """With no text of the user's in it, this needs no time limit, and so no second process."""
+        return derivation_of(answer(self.question, self.given))
 
     @cached_property
     def _function(self) -> Callable[..., Any]:
@@ -47,15 +50,15 @@ class Lemma:
         return [*opening, *self.derivation.outline()[1:]]
 
 
-class Joined(Derivation):
-    """The steps of several lemmas, each under its own model. The result is the last one's."""
+class Lemmas(Derivation):
+    """The steps of several, each shown and checked under its own model. The result is the last one's."""
 
     def __init__(self, lemmas: Sequence[Lemma]) -> None:
         super().__init__(*lemmas[-1].derivation._encoded)
         self.lemmas = lemmas
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Joined, ([replace(lemma) for lemma in self.lemmas],)
+        return Lemmas, ([replace(lemma) for lemma in self.lemmas],)
 
     @property
     def steps(self) -> tuple[Step, ...]:

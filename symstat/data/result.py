@@ -4,11 +4,14 @@ from abc import abstractmethod
 from os import PathLike
 from typing import TYPE_CHECKING
 
+from symstat.core.errors import SymstatError
 from symstat.render import Renderable
 from symstat.render.outline import Block
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from symstat.derivation import Derivation
 
 
 class Result(Renderable):
@@ -30,3 +33,20 @@ class Result(Renderable):
 
     def __repr__(self) -> str:
         return str(self)
+
+
+class InSymbols(Result):
+    """The result of a method that was given no numbers: its findings are its derivation."""
+
+    @property
+    @abstractmethod
+    def derivation(self) -> "Derivation": ...
+
+    def outline(self) -> list[Block]:
+        return self.derivation.outline()
+
+    def findings(self) -> list[Block]:
+        return self.outline()
+
+    def draw(self, figure: "Figure") -> None:
+        raise SymstatError("there is nothing to plot without numbers")

@@ -14,7 +14,7 @@ from symstat.data.bayes import formulas
 from symstat.data.bayes.categorical import Categorical, smoothed
 from symstat.data.bayes.normal import Normal, NormalProduct
 from symstat.data.bayes.predictions import Explanation, Predictions
-from symstat.data.lemmas import Joined
+from symstat.data.lemmas import Lemmas
 from symstat.data.result import Result
 from symstat.data.tables import Table, read_table
 from symstat.data.tables.cells import Floats, Indices
@@ -92,7 +92,7 @@ class NaiveBayes(Result):
 
     @cached_property
     def derivation(self) -> Derivation:
-        return Joined(formulas.LEMMAS)
+        return Lemmas(formulas.LEMMAS)
 
     def findings(self) -> list[Block]:
         rows: list[list[Any]] = [["rows", *self.counts.tolist()], ["prior", *self.prior.tolist()]]

@@ -11,7 +11,7 @@ from symstat.data.tables.cells import Floats
 SMOOTHED = Lemma(
     "Laplace smoothing",
     "E[T | N = c]",
-    "T ~ Beta(lambda, (S - 1)*lambda); N ~ Binomial(m, T); S > 1; lambda > 0",
+    "T ~ Beta(lambda, (S - 1)*lambda); N ~ Binomial(m, T); S > 1; lambda > 0; c integer; 0 <= c <= m",
 )
 ESTIMATES = Lemma("law of a numeric feature", "mle(X, v)", "X[1..n] ~ Normal(mean=mu, var=v)")
 LOG_DENSITY = Lemma("factor of a numeric feature", "log(pdf(Z, mu + d))", "Z ~ Normal(mean=mu, var=v)")

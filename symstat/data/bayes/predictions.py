@@ -17,6 +17,7 @@ from symstat.data.bayes.normal import BLOCK
 from symstat.data.result import Result
 from symstat.data.tables import Table
 from symstat.data.tables.cells import Floats
+from symstat.data.values import finite
 from symstat.derivation import Derivation
 from symstat.render.outline import Block, Grid, Heading, Prose
 
@@ -184,13 +185,10 @@ class Explanation(Result):
         return [*self.model.outline(), *self.worked()]
 
     def data(self) -> dict[str, Any]:
-        def listed(logs: Floats) -> list[float | None]:
-            return [log if log > -math.inf else None for log in logs.tolist()]
-
         return {
             "classes": self.model.classes,
-            "log_factors": {name: listed(logs) for name, logs in self.log_factors.items()},
-            "log_products": listed(self.log_products),
+            "log_factors": {name: [*map(finite, logs)] for name, logs in self.log_factors.items()},
+            "log_products": [*map(finite, self.log_products)],
             "probabilities": self.probabilities.tolist(),
             "prediction": self.label,
             "skipped": self.skipped,

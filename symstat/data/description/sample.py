@@ -11,10 +11,11 @@ from numpy.typing import ArrayLike, NDArray
 from symstat.core.errors import DataError
 from symstat.core.step import Message
 from symstat.data.description import formulas, plots
-from symstat.data.lemmas import Joined
+from symstat.data.lemmas import Lemmas
 from symstat.data.result import Result
 from symstat.data.tables import Column
 from symstat.data.tables.cells import Floats
+from symstat.data.values import confidence_level, finite, plain
 from symstat.derivation import Derivation
 from symstat.render.outline import Block, Grid, Heading, Prose
 
@@ -54,9 +55,7 @@ class Description(Result):
     """What does not exist, such as the variance of one value, is NaN."""
 
     def __init__(self, column: Column, level: float) -> None:
-        if not isinstance(level, float | np.floating) or not 0 < level < 1:
-            raise DataError(f"the level must lie between 0 and 1, such as 0.95; not {level!r}")
-        self.name, self.dropped, self.level = column.name, column.dropped, float(level)
+        self.name, self.dropped, self.level = column.name, column.dropped, confidence_level(level)
         self._sorted = np.sort(column.values)
         self.n, self.min, self.max = len(self._sorted), float(self._sorted[0]), float(self._sorted[-1])
         self.mean, deviations, self.unit = _centred(self._sorted)
@@ -116,20 +115,20 @@ class Description(Result):
         if method == "linear":
             place = levels * (self.n - 1)
             lower, upper = ordered[np.floor(place).astype(int)], ordered[np.ceil(place).astype(int)]
-            return _plain(lower + 2 * (place % 1) * (upper / 2 - lower / 2))
+            return plain(lower + 2 * (place % 1) * (upper / 2 - lower / 2))
         heights = np.arange(1, self.n) / self.n  # as `ecdf` rounds them
         lower, upper = (ordered[heights.searchsorted(levels, side)] for side in ("left", "right"))
-        return _plain(lower if method == "inverted_cdf" else lower / 2 + upper / 2)
+        return plain(lower if method == "inverted_cdf" else lower / 2 + upper / 2)
 
     def ecdf(self, t: ArrayLike) -> Any:
         """The share of values that are at most t."""
         points = _points(t)
-        return _plain(np.where(np.isnan(points), np.nan, self._sorted.searchsorted(points, "right") / self.n))
+        return plain(np.where(np.isnan(points), np.nan, self._sorted.searchsorted(points, "right") / self.n))
 
     def band(self, t: ArrayLike) -> tuple[Any, Any]:
         """Bounds that hold the true CDF at every t at once, with probability `level` or more."""
         share, gap = self.ecdf(t), self.half_width
-        return _plain(np.maximum(share - gap, 0)), _plain(np.minimum(share + gap, 1))
+        return plain(np.maximum(share - gap, 0)), plain(np.minimum(share + gap, 1))
 
     def box(self) -> Box:
         q1, median, q3 = self.quantile([0.25, 0.5, 0.75]).tolist()
@@ -160,7 +159,7 @@ class Description(Result):
 
     @cached_property
     def derivation(self) -> Derivation:
-        return Joined(formulas.OF_A_SAMPLE)
+        return Lemmas(formulas.OF_A_SAMPLE)
 
     def statistics(self) -> dict[str, float]:
         names = ("n", "dropped", "mean", "se", "var", "sd", "skewness", "kurtosis")
@@ -190,10 +189,6 @@ class Description(Result):
 
     def draw(self, figure: "Figure") -> None:
         plots.draw_samples(figure, [self])
-
-
-def finite(value: float) -> float | None:
-    return value if math.isfinite(value) else None
 
 
 def shown(value: float) -> float | str:
@@ -251,7 +246,3 @@ def _points(values: ArrayLike) -> Floats:
         return np.asarray(values, dtype=float)
     except (TypeError, ValueError, OverflowError):
         raise DataError(f"{values!r} is not a number or an array of numbers") from None
-
-
-def _plain(values: Any) -> Any:
-    return values if np.ndim(values) else float(values)

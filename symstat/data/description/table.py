@@ -9,12 +9,13 @@ import numpy as np
 from symstat.core.errors import DataError
 from symstat.core.step import Message
 from symstat.data.description import formulas, plots
-from symstat.data.description.sample import BLOCK, Description, finite, shown, summary, worked
-from symstat.data.lemmas import Joined
+from symstat.data.description.sample import BLOCK, Description, shown, summary, worked
+from symstat.data.lemmas import Lemmas
 from symstat.data.result import Result
 from symstat.data.tables import Table
 from symstat.data.tables.cells import Floats
 from symstat.data.tables.table import listed, matching
+from symstat.data.values import finite
 from symstat.derivation import Derivation
 from symstat.render.outline import Block, Grid, Prose
 
@@ -64,7 +65,7 @@ class TableDescription(Result):
 
     @cached_property
     def derivation(self) -> Derivation:
-        return Joined(LEMMAS)
+        return Lemmas(LEMMAS)
 
     def findings(self) -> list[Block]:
         return [summary([*self.columns.values()]), *self._relations()]

@@ -12,7 +12,7 @@ from scipy import special
 from symstat import worker
 from symstat.core.memo import memo
 from symstat.data.tables.cells import Floats
-from symstat.distributions import Distribution, Functions
+from symstat.distributions import Functions, functions_of
 from symstat.inference.estimation.plan import Matching, Piece, Plan
 from symstat.numeric.floats import FUNCTIONS
 
@@ -74,11 +74,6 @@ def function(source: str) -> Function:
     names = dict(NAMESPACE)
     exec(source, names)
     return names["f"]
-
-
-@memo
-def functions_of(given: str, of: str | None, timeout: float | None) -> Functions:
-    return Distribution(given, of, timeout).compile()
 
 
 class Part:

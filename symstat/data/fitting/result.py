@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import sympy as sp
 
-from symstat.core.codec import decode, encode
+from symstat.core.codec import decode
 from symstat.core.errors import DataError, NoClosedForm, SymstatError, TimeLimit
 from symstat.core.progress import with_progress
 from symstat.core.step import Message
+from symstat.data.chapters import derivation_of
 from symstat.data.fitting import uncertainty
 from symstat.data.fitting.model import model_of
 from symstat.data.fitting.newton import Peak
@@ -19,6 +20,7 @@ from symstat.data.fitting.problem import Problem
 from symstat.data.fitting.search import LARGE
 from symstat.data.result import Result
 from symstat.data.tables.cells import Floats
+from symstat.data.values import confidence_level, finite
 from symstat.derivation import Derivation
 from symstat.render.outline import Block, Grid, Heading, Prose
 
@@ -106,12 +108,11 @@ class Fit(Result):
         """Exact where there is a pivot, else by profile likelihood; for moments, by the delta method."""
         if name not in self.estimates:
             raise SymstatError(f"{name!r} was not estimated; the parameters are {', '.join(self.estimates)}")
-        if not (isinstance(level, float | np.floating) and 0 < level < 1):
-            raise SymstatError(f"the level must be between 0 and 1, such as 0.95; not {level!r}")
+        level = confidence_level(level)
         if (name, level) not in self._intervals:
             index = list(self.estimates).index(name)
             with np.errstate(all="ignore"):
-                found = uncertainty.interval(self._problem, self._peak, index, float(level), self.se[name])
+                found = uncertainty.interval(self._problem, self._peak, index, level, self.se[name])
             self._intervals[name, level] = found
         return self._intervals[name, level]
 
@@ -119,9 +120,9 @@ class Fit(Result):
     def derivation(self) -> Derivation:
         """Of the estimators; or, with censoring, of the terms of the log-likelihood."""
         model = self._problem.model
-        encoded = model.survival[1] if self.censored else model.plan.trace or model.matching.trace
-        trace = decode(encoded)
-        return Derivation(encode((trace.result, trace.solved)), encoded)
+        return derivation_of(
+            decode(model.survival[1] if self.censored else model.plan.trace or model.matching.trace)
+        )
 
     def _rows(self) -> list[tuple[str, float, float, float, float, str]]:
         rows, plan, items = [], self._problem.model.plan, [*enumerate(self.estimates.items())]
@@ -176,15 +177,12 @@ class Fit(Result):
         return statistics_in(self.derivation.trace, self._problem.x, values)
 
     def data(self) -> dict[str, Any]:
-        def number(value: float) -> float | None:
-            return value if math.isfinite(value) else None
-
         parameters = {
-            name: {"estimate": value, "se": number(error), "interval": [number(lo), number(hi)], "kind": kind}
+            name: {"estimate": value, "se": finite(error), "interval": [finite(lo), finite(hi)], "kind": kind}
             for name, value, error, lo, hi, kind in self._rows()
         }
         counts = {"n": self.n, "censored": self.censored, "dropped": self.dropped, "level": self.level}
-        measures = {"loglik": number(self.loglik), "aic": number(self.aic), "bic": number(self.bic)}
+        measures = {"loglik": finite(self.loglik), "aic": finite(self.aic), "bic": finite(self.bic)}
         described = {"model": self.given, "method": self.method, "column": self._problem.data.name}
         return {**described, **counts, "estimates": self.estimates, "parameters": parameters, **measures}
 

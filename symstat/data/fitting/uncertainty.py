@@ -5,12 +5,13 @@ import math
 import numpy as np
 
 from symstat.core.errors import DataError, NoClosedForm
-from symstat.data.fitting.model import Values, function, functions_of
+from symstat.data.fitting.model import Values, function
 from symstat.data.fitting.newton import Peak, moved, solved, stretch
 from symstat.data.fitting.objective import place
 from symstat.data.fitting.problem import Problem
 from symstat.data.fitting.search import greatest
 from symstat.data.tables.cells import Floats
+from symstat.distributions import functions_of
 
 MOST_DOUBLINGS = 24
 FARTHEST = 18.0

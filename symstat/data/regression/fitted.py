@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from math import hypot, isfinite
 from numbers import Real
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
@@ -21,8 +21,9 @@ from symstat.data.regression.squares import Collinear, Solution, least_squares
 from symstat.data.regression.wide import LARGEST, Wide
 from symstat.data.result import Result
 from symstat.data.tables import read_table
+from symstat.data.values import confidence_level, finite, plain
 from symstat.derivation import Derivation
-from symstat.distributions import Distribution, Functions
+from symstat.distributions import Functions
 from symstat.numeric.floats import Array
 from symstat.render.outline import Block, Grid, Heading, Prose
 
@@ -34,11 +35,6 @@ class Test(NamedTuple):
     statistic: float
     pvalue: float
     df: tuple[int, ...]
-
-
-@cache
-def law(family: str) -> Functions:
-    return Distribution(f"T ~ {family}", None, None).compile()
 
 
 def design_of(formula: Formula, rows: Rows, spare: int = 1) -> Design:
@@ -156,10 +152,8 @@ class Regression(Result):
             raise ModelError(f"{unknown[0]!r} is not a coefficient; they are {', '.join(self.estimates)}")
 
     def _quantile(self, level: float) -> float:
-        if not isinstance(level, Real) or not 0 < level < 1:
-            raise ModelError(f"the level must lie between 0 and 1, such as 0.95; not {level!r}")
         functions, parameters = self._squared()
-        return float(functions.isf(1 - level, **parameters)) ** 0.5
+        return float(functions.isf(1 - confidence_level(level), **parameters)) ** 0.5
 
     def predict(self, rows: Any = None, /, **values: Any) -> Any:
         """The mean of the left side: for a table of rows, or for columns by keyword, which broadcast."""
@@ -283,11 +277,3 @@ class Regression(Result):
         from symstat.data.regression.plots import draw
 
         draw(self, self._design.columns, self._design.values(self.formula.response), figure)
-
-
-def finite(value: float) -> float | None:
-    return value if isfinite(value) else None
-
-
-def plain(values: Array) -> Any:
-    return values if np.ndim(values) else float(values)

@@ -10,10 +10,11 @@ import sympy as sp
 from sympy import Expr
 
 from symstat.core.step import Message
-from symstat.data.regression.fitted import Regression, Test, finite, law, plain, solve
+from symstat.data.regression.fitted import Regression, Test, solve
 from symstat.data.regression.squares import Collinear, Solution, least_squares, lengths
 from symstat.data.regression.wide import Wide
-from symstat.distributions import Functions
+from symstat.data.values import finite, plain
+from symstat.distributions import Functions, functions_of
 from symstat.numeric.floats import Array
 from symstat.render.outline import Block, Grid, Prose
 
@@ -31,7 +32,7 @@ class Linear(Regression):
         self._keep(self._solution.estimates, self.sigma * self._solution.errors)
 
     def _squared(self, count: int = 1) -> tuple[Functions, dict[str, int]]:
-        return law("F(u, v)"), {"u": count, "v": self.df}
+        return functions_of("T ~ F(u, v)", None, None), {"u": count, "v": self.df}
 
     def _spread(self, terms: Wide) -> Array:
         return self.sigma * lengths(self._solution.whitened(terms))

@@ -13,12 +13,12 @@ from sympy import Expr
 from symstat.core.errors import DataError
 from symstat.core.step import Message
 from symstat.data.regression.design import BLOCK
-from symstat.data.regression.fitted import Regression, Test, law, solve
+from symstat.data.regression.fitted import Regression, Test, solve
 from symstat.data.regression.newton import Block, Maximum, Separated, Unconverged, is_separated, maximum
 from symstat.data.regression.source import Rows, Source
 from symstat.data.regression.squares import Solution, lengths
 from symstat.data.regression.wide import Wide
-from symstat.distributions import Functions
+from symstat.distributions import Functions, functions_of
 from symstat.numeric.floats import Array
 
 MOST_PRUNED = 30
@@ -105,7 +105,7 @@ class Logistic(Regression):
         return needed
 
     def _squared(self, count: int = 1) -> tuple[Functions, dict[str, int]]:
-        return law("ChiSquared(df)"), {"df": count}
+        return functions_of("T ~ ChiSquared(df)", None, None), {"df": count}
 
     def _mean(self, right_side: Array) -> Array:
         return expit(right_side)

@@ -9,12 +9,12 @@ from sympy import Expr
 
 from symstat.core.errors import DataError, NoClosedForm
 from symstat.core.text import text
-from symstat.data.chapters import InSymbols
 from symstat.data.regression.deriving import derive
 from symstat.data.regression.fitted import Regression, design_of, solve
 from symstat.data.regression.formula import Formula
 from symstat.data.regression.linear import Linear
 from symstat.data.regression.source import Source
+from symstat.data.result import InSymbols
 from symstat.derivation import Derivation
 from symstat.inference.regression.terms import Terms
 

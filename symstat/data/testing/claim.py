@@ -7,10 +7,9 @@ from symstat.core.build import unused
 from symstat.core.errors import DataError, NoClosedForm
 from symstat.core.step import Message
 from symstat.data.tables.cells import Floats
-from symstat.data.testing.laws import compiled
 from symstat.data.testing.wording import numeral
 from symstat.derivation import Derivation
-from symstat.distributions import Functions
+from symstat.distributions import Functions, functions_of
 from symstat.render.outline import Block, Grid
 
 if TYPE_CHECKING:
@@ -30,7 +29,7 @@ class Claim:
 
     @property
     def law(self) -> Functions:
-        return compiled(self.given, self.timeout)
+        return functions_of(self.given, None, self.timeout)
 
     @property
     def continuous(self) -> bool:

@@ -11,10 +11,8 @@ from sympy import Basic
 from symstat import worker
 from symstat.core.codec import decode
 from symstat.core.memo import memo
-from symstat.core.step import Step
-from symstat.data.chapters import derivation_of
 from symstat.derivation import Derivation
-from symstat.distributions import Distribution, Functions
+from symstat.distributions import Functions, functions_of
 
 Values = Mapping[str, Any]
 
@@ -32,13 +30,8 @@ class Formula:
 
 
 @memo
-def compiled(given: str, timeout: float | None) -> Functions:
-    return Distribution(given, None, timeout).compile()
-
-
-@memo
 def _family(name: str, keywords: tuple[str, ...], timeout: float | None) -> Functions:
-    return compiled(f"X ~ {name}({', '.join(f'{word}={word}' for word in keywords)})", timeout)
+    return functions_of(f"X ~ {name}({', '.join(f'{word}={word}' for word in keywords)})", None, timeout)
 
 
 class NullLaw(Protocol):
@@ -112,20 +105,3 @@ derived_law = memo(DerivedLaw)
 def algebra(job: str, *arguments: Any, timeout: float | None) -> Any:
     (encoded,) = worker.stream(f"symstat.inference.pivots:{job}", *arguments, timeout=timeout)
     return decode(encoded)
-
-
-def joined(main: Derivation, *parts: Derivation | Step) -> Derivation:
-    """A derivation that goes on to the steps of others."""
-    trace = main.trace
-    for part in parts:
-        if isinstance(part, Step):
-            trace = replace(trace, steps=(*trace.steps, part))
-            continue
-        trace = replace(
-            trace,
-            steps=trace.steps + part.steps,
-            assumptions=tuple(dict.fromkeys(trace.assumptions + part.assumptions)),
-            laws={**trace.laws, **part.trace.laws},
-            introduced=trace.introduced | part.trace.introduced,
-        )
-    return derivation_of(trace)

@@ -10,7 +10,8 @@ from symstat.core.build import relation, substitute, symbols_in
 from symstat.core.memo import memo
 from symstat.core.nodes import RandomVariable, Statistic
 from symstat.core.text import text
-from symstat.data.testing.laws import DerivedLaw, Formula, Law, Values, algebra, derived_law, joined
+from symstat.data.chapters import joined
+from symstat.data.testing.laws import DerivedLaw, Formula, Law, Values, algebra, derived_law
 from symstat.data.testing.pivots import PIVOTS
 from symstat.data.testing.wording import appendix, say
 from symstat.derivation import Derivation

@@ -15,7 +15,8 @@ from symstat.data.result import Result
 from symstat.data.testing.laws import NullLaw
 from symstat.data.testing.options import Setup
 from symstat.data.testing.planning import Plan
-from symstat.data.testing.wording import appendix, chance, digits_for, finite, numeral, region_condition, say
+from symstat.data.testing.wording import appendix, chance, digits_for, numeral, region_condition, say
+from symstat.data.values import finite
 from symstat.derivation import Derivation
 from symstat.render.outline import Block, Equations, Grid, Heading, Prose
 

@@ -12,10 +12,11 @@ from symstat.core.errors import DataError
 from symstat.core.memo import memo
 from symstat.core.step import Message
 from symstat.core.text import text
+from symstat.data.chapters import joined
 from symstat.data.tables import read_table
 from symstat.data.tables.table import listed
 from symstat.data.testing import binomial
-from symstat.data.testing.laws import Formula, Law, algebra, joined
+from symstat.data.testing.laws import Formula, Law, algebra
 from symstat.data.testing.method import TRIALS, renamed, successes
 from symstat.data.testing.options import Setup, allow, count, number
 from symstat.data.testing.outcome import Outcome

@@ -72,8 +72,3 @@ def region_condition(letter: str, region: tuple[float, float]) -> Basic | None:
         relation(k, x, numeral(end, digits)) for k, end in ((sp.Le, low), (sp.Ge, high)) if math.isfinite(end)
     ]
     return None if not sides else sides[0] if len(sides) == 1 else Basic.__new__(sp.Or, *sides)
-
-
-def finite(value: float | None) -> float | None:
-    """JSON has no infinity."""
-    return float(value) if value is not None and math.isfinite(value) else None

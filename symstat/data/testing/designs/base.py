@@ -1,7 +1,6 @@
 """A design gives a test's chances of rejecting at a supposed truth, for each sample size."""
 
 from abc import ABC, abstractmethod
-from bisect import bisect_left
 from collections.abc import Callable
 from typing import Any
 
@@ -12,6 +11,7 @@ from sympy import Basic
 from symstat.core.build import relation
 from symstat.core.errors import DataError
 from symstat.core.step import Message
+from symstat.data.searching import first
 from symstat.data.testing.noncentral import Chances
 from symstat.data.testing.options import Setup, count, number
 from symstat.data.testing.wording import appendix, numeral
@@ -24,15 +24,12 @@ MOST_OBSERVATIONS = 10**10
 
 def least(enough: Callable[[int], bool], start: int) -> int:
     """The least size at which something holds that goes on holding."""
-    low = high = start
-    while not enough(high):
-        if high > MOST_OBSERVATIONS:
-            raise DataError(
-                f"no sample of up to {MOST_OBSERVATIONS:g} has that power: "
-                "the effect is too small, or is not on the side of the alternative"
-            )
-        low, high = high + 1, 2 * high
-    return bisect_left(range(high), True, low, key=enough)
+    if (size := first(enough, range(start, MOST_OBSERVATIONS + 1))) > MOST_OBSERVATIONS:
+        raise DataError(
+            f"no sample of up to {MOST_OBSERVATIONS:g} has that power: "
+            "the effect is too small, or is not on the side of the alternative"
+        )
+    return size
 
 
 class Design(ABC):

@@ -1,9 +1,7 @@
-"""How many tickets to sell for a flight."""
+"""The best sale for one flight."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from functools import cache, cached_property
-from numbers import Real
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,110 +12,21 @@ from sympy import Basic
 from symstat.core.build import parameter, relation, substitute
 from symstat.core.errors import DataError, ModelError
 from symstat.core.step import Message
-from symstat.data.chapters import Chapters, InSymbols, derivation_of, statement_of
+from symstat.data.overbooking.formulas import PROFIT, RISK, flight, worked
 from symstat.data.result import Result
+from symstat.data.searching import first
+from symstat.data.values import plain
 from symstat.derivation import Derivation
-from symstat.inference.overbooking import Flight, derive_flight
 from symstat.numeric.floats import floats
-from symstat.questions.answer import answer
 from symstat.render.outline import Block, Equations, Grid, Heading, Prose
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MOST_SEATS = 10**9
 MOST_TICKETS = 10**13
 TIE = 1e-13
 """Probabilities that differ by this share count as equal, since each is rounded."""
 TABLE_ROWS, PLOTTED = 24, 200
-TICKETS = parameter("m")
-PROFIT, RISK = sp.Function("S")(TICKETS), sp.Function("P_j")(TICKETS)
-
-
-def overbook(
-    *,
-    seats: int | None = None,
-    no_show: float | None = None,
-    load: float | None = None,
-    compensation: float | None = None,
-    bumped: int = 5,
-    risk: float = 0.05,
-) -> "Overbooking | Formulas":
-    """The most profitable sale at which more than `bumped` are turned away with probability at most `risk`.
-
-    `load` is the share of the seats that pays for the flight, and `compensation` a share of the fare.
-    With no numbers, the result is in symbols.
-    """
-    given = {"seats": seats, "no_show": no_show, "load": load, "compensation": compensation}
-    if all(value is None for value in given.values()):
-        return Formulas()
-    if absent := [name for name, value in given.items() if value is None]:
-        raise ModelError(f"give {' and '.join(absent)} too, or no numbers at all for the formulas")
-    return Overbooking(
-        int(_checked("seats", seats, f"whole, from 1 to {MOST_SEATS:,}", lambda v: _whole(v, 1))),
-        _checked("no_show", no_show, "a probability below 1, such as 0.05", lambda v: 0 <= v < 1),
-        _checked("load", load, "a share of the seats, above 0 and at most 1", lambda v: 0 < v <= 1),
-        _checked("compensation", compensation, "0 or a multiple of the fare", lambda v: 0 <= v < np.inf),
-        int(_checked("bumped", bumped, f"whole, from 0 to {MOST_SEATS:,}", lambda v: _whole(v, 0))),
-        _checked("risk", risk, "a probability, such as 0.05, or 1 for no limit", lambda v: 0 <= v <= 1),
-    )
-
-
-def _whole(value: float, least: int) -> bool:
-    return least <= value <= MOST_SEATS and value % 1 == 0
-
-
-def _checked(name: str, value: Any, wanted: str, valid: Callable[[float], bool]) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not valid(value):  # type: ignore[arg-type]
-        raise ModelError(f"{name} must be {wanted}; not {value!r}")
-    return float(value)
-
-
-@cache
-def flight() -> Flight:
-    """With no text of the user's in it, this needs no time limit."""
-    return derive_flight(answer)
-
-
-@cache
-def _derivation() -> Derivation:
-    profit, risk, best = flight()[:3]
-    return Chapters(
-        replace(
-            profit,
-            question=sp.Tuple(profit.question, risk.question),
-            result=sp.Tuple(profit.result, risk.result),
-        ),
-        [
-            Heading(1, Message("overbooking")),
-            Prose([Message("overbooking terms")]),
-            *statement_of(profit),
-            Heading(2, Message("expected profit", name=PROFIT)),
-            *profit.steps,
-            Heading(2, Message("overbooking risk", name=RISK)),
-            *risk.steps,
-            Heading(2, Message("best number of tickets")),
-            *best.steps,
-            Heading(2, Message("summary")),
-            Equations(PROFIT, [profit.result], boxed=True),
-            Equations(RISK, [risk.result], boxed=True),
-            Prose([Message("overbooking rule", rule=flight().rule)]),
-        ],
-    )
-
-
-class Formulas(InSymbols):
-    """`profit` is S(m) and `risk` is P_j(m). Each is a derivation, which compiles."""
-
-    def __init__(self) -> None:
-        self.profit, self.risk, self.tickets = map(derivation_of, flight()[:3])
-
-    @property
-    def derivation(self) -> Derivation:
-        return _derivation()
-
-    def data(self) -> dict[str, Any]:
-        return {name: getattr(self, name).data() for name in ("profit", "risk", "tickets")}
 
 
 class Overbooking(Result):
@@ -160,22 +69,22 @@ class Overbooking(Result):
     def profit(self, tickets: ArrayLike) -> Any:
         """S(m)/r: the expected profit as a share of the flight's cost."""
         m = _tickets(tickets)
-        return _plain(
+        return plain(
             np.where(m > self.seats, *(self._at(f, m) for f in (flight().profit.result, flight().with_room)))
         )
 
     def risk(self, tickets: ArrayLike) -> Any:
         """The probability that more than `bumped` are turned away."""
-        return _plain(self._at(flight().risk.result, _tickets(tickets)))
+        return plain(self._at(flight().risk.result, _tickets(tickets)))
 
     def turned_away(self, tickets: ArrayLike) -> Any:
         """Their expected number."""
         m = _tickets(tickets)
-        return _plain(np.where(m > self.seats, np.maximum(self._at(flight().turned_away, m), 0.0), 0.0))
+        return plain(np.where(m > self.seats, np.maximum(self._at(flight().turned_away, m), 0.0), 0.0))
 
     @property
     def derivation(self) -> Derivation:
-        return _derivation()
+        return worked()
 
     def _around(self, count: int) -> Any:
         """Sales near the best ones, over the range in which the risk goes from slight to great."""
@@ -246,17 +155,7 @@ class Overbooking(Result):
         ]
 
     def data(self) -> dict[str, Any]:
-        names = (
-            "seats",
-            "no_show",
-            "load",
-            "compensation",
-            "bumped",
-            "limit",
-            "tickets",
-            "unlimited",
-            "table",
-        )
+        names = "seats", "no_show", "load", "compensation", "bumped", "limit", "tickets", "unlimited", "table"
         at_best = {"profit": self.profit(self.tickets), "risk": self.risk(self.tickets)}
         return {name: getattr(self, name) for name in names} | at_best
 
@@ -287,20 +186,8 @@ def _tickets(value: ArrayLike) -> Any:
     return m
 
 
-def _plain(values: Any) -> Any:
-    return values if np.ndim(values) else float(values)
-
-
 def _least(holds: Callable[[int], bool], start: int) -> int:
     """The least whole number from `start` on at which a condition holds that stays true once it is."""
-    low, high = start - 1, start
-    while not holds(high):
-        low, high = high, high + 2 * (high - low)
-        if high > MOST_TICKETS:
-            raise ModelError(
-                f"the best sale is of more than {MOST_TICKETS // 2:,} tickets, which is the limit"
-            )
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (low, middle) if holds(middle) else (middle, high)
-    return high
+    if (tickets := first(holds, range(start, MOST_TICKETS + 1))) > MOST_TICKETS:
+        raise ModelError(f"the best sale is of more than {MOST_TICKETS:,} tickets, which is the limit")
+    return tickets
