@@ -180,6 +180,15 @@ class Distribution(Basic):
         totals = (kind.over(part.formula, law.x, part.lo, part.hi) for part in law.parts)
         return cls(Str(law.family), shown, known, sp.Tuple(*totals))
 
+    @classmethod
+    def named(cls, family: str, parameters: Mapping[str, Expr]) -> Self:
+        """Only to be printed: it has no `law`."""
+        return cls.of(Law(sp.Symbol("x"), (), family, tuple(parameters.items())), parameters)
+
+    @property
+    def shown(self) -> dict[str, Expr]:
+        return {keyword.name: value for keyword, value in self.args[1]}
+
     @property
     def family(self) -> str:
         return self.args[0].name
@@ -193,7 +202,6 @@ class Distribution(Basic):
     def law(self) -> Law:
         totals = self.args[3]
         parts = ((Lattice if isinstance(t, Sum) else Stretch)(t.body, *t.span[1:]) for t in totals)
-        shown = tuple((keyword.name, value) for keyword, value in self.args[1])
-        return Law(totals[0].span[0], tuple(parts), self.family, shown)
+        return Law(totals[0].span[0], tuple(parts), self.family, tuple(self.shown.items()))
 
     _sympystr = Printed._sympystr

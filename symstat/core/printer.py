@@ -67,7 +67,7 @@ class Printer(ABC):
         if isinstance(expr, Statistic):
             return self.statistic(expr)
         if isinstance(expr, Distribution):
-            return self.law(expr.family, dict(expr.law.parameters), expr.parameters)
+            return self.law(expr)
         if isinstance(expr, Follows):
             return self.words[Follows].join(map(self.show, expr.args))
         if isinstance(expr, Binder):
@@ -97,14 +97,15 @@ class Printer(ABC):
     def listed(self, items: Iterable[Basic]) -> str:
         return ", ".join(map(self.show, items))
 
-    def law(self, family: str, shown: Mapping[str, Expr], known: Mapping[str, Expr]) -> str:
-        """By its letter if it has one, or else by the keywords of `shown`."""
+    def law(self, law: Distribution) -> str:
+        """By its letter if it has one, or else by its keywords."""
+        family, known = law.family, law.parameters
         if family in self.style.laws:
             sign, *keywords = self.style.laws[family]
             letter, *power = sign.partition("^")
             values = (known[word] if word in known else known["sd"] ** 2 for word in keywords)
             return "".join([self.symbol(letter), *power, self.brackets(self.listed(values))])
-        pairs = (f"{self.symbol(KEYWORD + word)}={self.show(value)}" for word, value in shown.items())
+        pairs = (f"{self.symbol(KEYWORD + word)}={self.show(value)}" for word, value in law.shown.items())
         return self.symbol(KEYWORD + family) + self.brackets(", ".join(pairs))
 
     def braced(self, quantity: Quantity) -> Quantity | None:

@@ -46,6 +46,15 @@ class Message:
         return f"Message({str(self)!r})"
 
 
+def caption(name: str, /, **arguments: Argument) -> str:
+    """A few words for a table or a sentence, in the current language."""
+    return str(Message(f"caption {name}", **arguments))
+
+
+def captions(*names: str) -> list[str]:
+    return [*map(caption, names)]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Step:
     """`before` equals `after` wherever the model's assumptions and all of `conditions` hold."""

@@ -84,7 +84,7 @@ class TextPrinter(Printer):
 
     def binder(self, kind: str, body: Expr, variable: Expr, lo: Expr, hi: Expr) -> str:
         body_, variable_, lo_, hi_ = map(self.show, (body, variable, lo, hi))
-        return BINDERS[kind].format(body=body_, variable=variable_, lo=lo_, hi=hi_)
+        return self.style.word(BINDERS[kind]).format(body=body_, variable=variable_, lo=lo_, hi=hi_)
 
     def function(self, expr: Basic) -> str:
         if isinstance(expr, sp.hyper):

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 
 from symstat.core.errors import SymstatError
 from symstat.core.files import whole_file
+from symstat.core.wording import ENGLISH, language
 from symstat.plots.style import COLOURS, ONE_PANEL
 
 CHINESE_FONTS = (
@@ -36,7 +37,8 @@ def picture(draw: Callable[[Figure], None], path: str | PathLike[str] | None) ->
     """The figure that `draw` fills. It is also saved if there is a path, always as the same bytes."""
     with rc_context(_settings()):
         figure = Picture(figsize=ONE_PANEL, layout="constrained")
-        draw(figure)
+        with language(ENGLISH):  # Matplotlib's own fonts have no Chinese
+            draw(figure)
         if path is not None:
             kind = Path(path).suffix[1:].lower()
             if kind not in figure.canvas.get_supported_filetypes():

@@ -38,14 +38,15 @@ def law_chart(target: Target, values: Mapping[str, Any], against: str | None = N
     rows: list[list[Any]] = [
         [label or target.of, *quartiles(shape)] for label, shape in zip(labels, shapes, strict=True)
     ]
-    header = ["", "lower quartile", "median", "upper quartile"]
+    header: list[str | Message] = [""]
+    header += (Message(f"caption {name}") for name in ("lower quartile", "median", "upper quartile"))
     findings: list[Block] = [Grid(header, rows)]
     if against and other:
         shared = not set(words) & set(other.parameters)
         limits = [shape_of(other, each, rng) for each in (every[:1] if shared else every)]
         colours = [MARK] if len(limits) == 1 else COLOURS
         curves += [Curve(against, *each, True) for each in zip(limits, colours, strict=False)]
-        header.append("greatest gap")
+        header.append(Message("caption greatest gap"))
         for i, row in enumerate(rows):
             row.append(round(greatest_gap(shapes[i], limits[i % len(limits)]), 4))
         findings.append(Prose([Message("gap between laws", law=against)]))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from symstat.core.errors import DataError, TimeLimit
+from symstat.core.step import Message
 from symstat.derivation import Derivation
 from symstat.plots.chart import Chart, Panel, Series
 from symstat.plots.curves import Curve, totals
@@ -38,9 +39,8 @@ def means_chart(target: Target, size: int, values: Mapping[str, Any], rng: Any =
     rows: list[list[Any]] = [
         [f"n = {mark:,}", *(float(f"{y:.4g}") for y in paths[:, n == mark].flat)] for mark in marks
     ]
-    return Chart(
-        titled(target.given, setting), [panel], [Grid(["", *(s.label for s in series[:PATHS])], rows)]
-    )
+    header = [Message("caption run", number=str(i + 1)) for i in range(PATHS)]
+    return Chart(titled(target.given, setting), [panel], [Grid(["", *header], rows)])
 
 
 def ecdf_chart(target: Target, sizes: Sequence[int], values: Mapping[str, Any], rng: Any = 0) -> Chart:
@@ -53,7 +53,7 @@ def ecdf_chart(target: Target, sizes: Sequence[int], values: Mapping[str, Any], 
     rows: list[list[Any]] = [[curve.label, round(greatest_gap(curve.shape, truth), 4)] for curve in curves]
     curves.append(Curve("the law" + ", simulated" * isinstance(truth, Drawn), truth, MARK, dashed=True))
     panel = totals(curves, view_of([truth]), target.of)
-    return Chart(titled(target.given, setting), [panel], [Grid(["", "greatest gap"], rows)])
+    return Chart(titled(target.given, setting), [panel], [Grid(["", Message("caption greatest gap")], rows)])
 
 
 def _sizes(given: Any, least: int) -> list[int]:

@@ -17,6 +17,7 @@ from symstat.core.nodes import Event, LeastInteger, Quantity, RandomVariable, Ro
 from symstat.core.printer import KEYWORD
 from symstat.core.step import Message, Step
 from symstat.core.trace import Trace
+from symstat.core.wording import SECTIONS
 from symstat.numeric.evaluate import evaluate
 from symstat.numeric.numbers import Unevaluable, ball
 
@@ -68,15 +69,15 @@ class Equations:
 class Grid:
     """A table. Its strings stay text in every format, and its floats are shown to six digits."""
 
-    header: Sequence[str]
+    header: Sequence[str | Message]
     rows: Sequence[Sequence[str | float]]
 
     @property
     def cells(self) -> list[list[str]]:
-        def shown(cell: str | float) -> str:
+        def shown(cell: str | float | Message) -> str:
             return f"{cell:.6g}" if isinstance(cell, float) else " ".join(str(cell).split())
 
-        return [[*map(shown, row)] for row in (self.header, *self.rows)]
+        return [[*map(shown, self.header)], *([*map(shown, row)] for row in self.rows)]
 
     @property
     def numeric(self) -> list[bool]:
@@ -122,13 +123,18 @@ def sheet_outline(entries: Sequence[tuple[str | Basic, Trace | str]]) -> list[Bl
             *(Equations(t.question, [t.result]) for t in solved),
         ]
     for title, trace in entries:
-        writer.blocks.append(Heading(2, Message("text", text=title)))
+        writer.blocks.append(Heading(2, _title(title)))
         if isinstance(trace, str):
             writer.blocks.append(Prose([Message("not derived", text=trace)]))
             continue
         writer.blocks += _assume([condition for condition in trace.assumptions if condition not in shared])
         writer.derivation(trace)
     return writer.blocks
+
+
+def _title(title: str) -> Message:
+    """A fact sheet's own titles are in the catalogue; a question that was asked stands as it was typed."""
+    return Message(f"fact {title}") if f"fact {title}" in SECTIONS["facts"] else Message("text", text=title)
 
 
 def _laws(laws: Laws, trace: Trace) -> Iterator[Block]:
@@ -163,7 +169,9 @@ def _laws(laws: Laws, trace: Trace) -> Iterator[Block]:
 
 def _follows(variable: RandomVariable, law: Law) -> Message:
     if law.family in conventions().laws:
-        return Message("assume", conditions=Follows(variable, Distribution.of(law, dict(law.parameters))))
+        return Message(
+            "assume", conditions=Follows(variable, Distribution.named(law.family, dict(law.parameters)))
+        )
     values = tuple(
         value if str(value) == keyword else relation(sp.Eq, sp.Symbol(KEYWORD + keyword), value)
         for keyword, value in law.parameters

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symstat.core.errors import DataError
-from symstat.core.step import Message
+from symstat.core.step import Message, caption
 from symstat.data.bayes import formulas
 from symstat.data.tables import Table
 from symstat.data.tables.cells import Floats, Indices, Levels, folded
@@ -82,7 +82,7 @@ class Categorical:
             for i in self._commonest()
         ]
         if (more := len(self.labels) - len(rows)) > 0:
-            rows.append([f"and {more} rarer values", *[""] * len(self._classes)])
+            rows.append([caption("rarer values", count=str(more)), *[""] * len(self._classes)])
         return rows
 
     def data(self) -> dict[str, Any]:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symstat.core.errors import DataError
-from symstat.core.step import Message
+from symstat.core.step import Message, caption
 from symstat.data.bayes import formulas
 from symstat.data.bayes.categorical import Categorical, smoothed
 from symstat.data.bayes.normal import Normal, NormalProduct
@@ -95,12 +95,19 @@ class NaiveBayes(Result):
         return Lemmas(formulas.LEMMAS)
 
     def findings(self) -> list[Block]:
-        rows: list[list[Any]] = [["rows", *self.counts.tolist()], ["prior", *self.prior.tolist()]]
+        rows: list[list[Any]] = [
+            [caption("rows"), *self.counts.tolist()],
+            [caption("prior"), *self.prior.tolist()],
+        ]
         rows += [row for feature in self.features.values() for row in feature.rows()]
         notes = [note for feature in self.features.values() for note in feature.notes]
         if self.dropped:
             notes.append(Message("rows without a class", count=str(self.dropped)))
-        if gaps := [f"{f.missing} of {name}" for name, f in self.features.items() if f.missing]:
+        if gaps := [
+            caption("count of", count=str(f.missing), name=name)
+            for name, f in self.features.items()
+            if f.missing
+        ]:
             notes.append(Message("values missing in training", counts=", ".join(gaps)))
         if self.constant:
             notes.append(Message("constant features", names=listed(self.constant)))

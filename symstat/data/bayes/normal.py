@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symstat.core.errors import DataError
-from symstat.core.step import Message
+from symstat.core.step import Message, caption
 from symstat.data.bayes import formulas
 from symstat.data.tables import Table
 from symstat.data.tables.cells import Floats, Levels
@@ -41,14 +41,14 @@ class Normal:
     def log_factors(self, values: NDArray[Any]) -> Floats:
         return formulas.LOG_DENSITY(d=values - self.means[:, None], v=self.variances[:, None])
 
-    def worked(self, value: Any) -> tuple[str, list[str]]:
+    def worked(self, value: Any) -> tuple[str, list[Message]]:
         laws = zip(self.means, self.variances, strict=True)
-        return f"{value:.15g}", [f"density of N({mean:.6g}, {variance:.6g})" for mean, variance in laws]
+        return f"{value:.15g}", [Message("caption density of", law=f"N({m:.6g}, {v:.6g})") for m, v in laws]
 
     def rows(self) -> list[list[str | float]]:
         return [
-            [f"mean of {self.name}", *self.means.tolist()],
-            [f"variance of {self.name}", *self.variances.tolist()],
+            [caption("mean of", name=self.name), *self.means.tolist()],
+            [caption("variance of", name=self.name), *self.variances.tolist()],
         ]
 
     def data(self) -> dict[str, Any]:

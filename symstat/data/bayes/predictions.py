@@ -1,6 +1,7 @@
 """A classifier's verdicts on new rows, and the working for one of them."""
 
 import math
+from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from symstat.core.errors import DataError
 from symstat.core.files import whole_file
-from symstat.core.step import Message
+from symstat.core.step import Message, caption, captions
 from symstat.data.bayes.categorical import Categorical, fraction, places
 from symstat.data.bayes.normal import BLOCK
 from symstat.data.result import Result
@@ -113,7 +114,9 @@ class Predictions(Result):
         notes = []
         if len(self.table) > MOST_LISTED:
             notes.append(Message("first predictions", shown=str(MOST_LISTED), count=str(len(self.table))))
-        if gaps := [f"{count} of {name}" for name, count in self.skipped().items()]:
+        if gaps := [
+            caption("count of", count=str(count), name=name) for name, count in self.skipped().items()
+        ]:
             notes.append(Message("values skipped in predicting", counts=", ".join(gaps)))
         if score := self.score():
             notes.append(Message("predictions right", right=str(score[0]), count=str(score[1])))
@@ -145,15 +148,18 @@ class Explanation(Result):
 
     def __init__(self, predictions: Predictions, index: int) -> None:
         self.model = model = predictions.model
-        self.place, row = predictions.table.where(index), slice(index, index + 1)
+        self.index, row = index, slice(index, index + 1)
         self.probabilities: Floats = predictions.probabilities[index]
         self.label = model.classes[self.probabilities.argmax()]
         self.log_products: Floats = predictions.log_products(row)[:, 0]
         with np.errstate(divide="ignore"):
             self.log_factors: dict[str, Floats] = {"prior": np.log(model.prior)}
         sizes = model.counts.sum(), len(model.classes), model.smoothing
-        self._sources = {
-            "prior": ["given" if model.prior_is_given else fraction(c, *sizes) for c in model.counts]
+        self._sources: dict[str, Sequence[str | Message]] = {
+            "prior": [
+                Message("caption given") if model.prior_is_given else fraction(c, *sizes)
+                for c in model.counts
+            ]
         }
         self.skipped: list[str] = []
         for name, feature in model.features.items():
@@ -171,15 +177,18 @@ class Explanation(Result):
     def findings(self) -> list[Block]:
         blocks: list[Block] = []
         for k, label in enumerate(self.model.classes):
-            rows = [[name, self._sources[name][k], _exp(logs[k])] for name, logs in self.log_factors.items()]
-            rows += [["product", "", _exp(self.log_products[k])]]
-            rows += [["posterior", "product/sum of the products", float(self.probabilities[k])]]
-            blocks.append(Grid([f"{self.model.target} = {label}", "from", "value"], rows))
+            rows = [
+                [caption(name) if name == "prior" else name, str(self._sources[name][k]), _exp(logs[k])]
+                for name, logs in self.log_factors.items()
+            ]
+            rows += [[caption("product"), "", _exp(self.log_products[k])]]
+            rows += [[*captions("posterior", "product/sum of the products"), float(self.probabilities[k])]]
+            blocks.append(Grid([f"{self.model.target} = {label}", *captions("from", "value")], rows))
         notes = [Message("factors skipped", names=", ".join(self.skipped))] if self.skipped else []
         return [*blocks, Prose([*notes, Message("most probable class", label=str(self.label))])]
 
     def worked(self) -> list[Block]:
-        return [Heading(2, Message("products for", place=self.place)), *self.findings()]
+        return [Heading(2, Message("products for", row=str(self.index + 1))), *self.findings()]
 
     def outline(self) -> list[Block]:
         return [*self.model.outline(), *self.worked()]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from symstat.core.errors import DataError
-from symstat.core.step import Message
+from symstat.core.step import Message, caption, captions
 from symstat.data.description import formulas, plots
 from symstat.data.lemmas import Lemmas
 from symstat.data.result import Result
@@ -192,14 +192,14 @@ class Description(Result):
 
 
 def shown(value: float) -> float | str:
-    return "undefined" if math.isnan(value) else value
+    return caption("undefined") if math.isnan(value) else value
 
 
 def summary(samples: list[Description]) -> Grid:
     """A column for each sample, or a row if they are many."""
     statistics = [sample.statistics() for sample in samples]
     names = [name for name in statistics[0] if name != "dropped" or any(s.dropped for s in samples)]
-    rows: list[list[Any]] = [["", *(name.replace("dropped", "missing") for name in names)]]
+    rows: list[list[Any]] = [["", *captions(*names)]]
     rows += [
         [s.name, *(shown(each[name]) for name in names)] for s, each in zip(samples, statistics, strict=True)
     ]
@@ -218,11 +218,11 @@ def worked(samples: list[Description]) -> list[Block]:
     for sample in samples:
         numbers = {"half_width": sample.half_width, "level": sample.level}
         numbers |= {name: getattr(sample, name) for name in ("var", "se", "skewness", "kurtosis")}
-        words = {name: "undefined" if math.isnan(x) else f"{x:.6g}" for name, x in numbers.items()}
+        words = {name: caption("undefined") if math.isnan(x) else f"{x:.6g}" for name, x in numbers.items()}
         blocks += [
             Heading(2, Message("text", text=sample.name)),
             Grid(
-                ["k", "moment A", "central moment B"],
+                ["k", *captions("moment A", "central moment B")],
                 [[k, sample.moment(k), sample.central(k) if k > 1 else 0] for k in orders],
             ),
             Prose([Message("description worked", n=str(sample.n), **words)]),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from symstat.core.errors import DataError
-from symstat.core.step import Message
+from symstat.core.step import Message, caption
 from symstat.data.description import formulas, plots
 from symstat.data.description.sample import BLOCK, Description, shown, summary, worked
 from symstat.data.lemmas import Lemmas
@@ -81,7 +81,7 @@ class TableDescription(Result):
         elif len(self) > 1:
             for title, matrix in (("covariance", self.covariance), ("correlation", self.correlation)):
                 rows = [[name, *map(shown, row)] for name, row in zip(self, matrix.tolist(), strict=True)]
-                blocks.append(Grid([title, *self.names], rows))
+                blocks.append(Grid([caption(title), *self.names], rows))
         if self.dropped and len(self) > 1:
             blocks.append(
                 Prose([Message("matrices of complete rows", n=str(self.n), dropped=str(self.dropped))])

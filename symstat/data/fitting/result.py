@@ -10,7 +10,7 @@ import sympy as sp
 from symstat.core.codec import decode
 from symstat.core.errors import DataError, NoClosedForm, SymstatError, TimeLimit
 from symstat.core.progress import with_progress
-from symstat.core.step import Message
+from symstat.core.step import Message, caption, captions
 from symstat.data.chapters import derivation_of
 from symstat.data.fitting import uncertainty
 from symstat.data.fitting.model import model_of
@@ -138,8 +138,11 @@ class Fit(Result):
 
     def findings(self) -> list[Block]:
         percent = f"{100 * self.level:.10g}%"
-        header = ["parameter", "estimate", "std. error", f"{percent} from", "to", "interval"]
-        rows = [["-" if cell != cell else cell for cell in row] for row in self._rows()]
+        header = captions("parameter", "estimate", "std. error")
+        header += [caption("lower end", percent=percent), *captions("upper end", "interval")]
+        rows: list[list[Any]] = [
+            [*("-" if x != x else x for x in row), caption(kind)] for *row, kind in self._rows()
+        ]
         opening = [
             Message(f"fitted by {self.method}", model=" ".join(self.given.split()), count=f"{self.n:,}")
         ]
@@ -165,7 +168,7 @@ class Fit(Result):
         return [
             *self.derivation.outline(),
             Heading(2, Message("fit: with the data")),
-            *([Grid(["statistic", "value"], statistics)] if statistics else []),
+            *([Grid(captions("statistic", "value"), statistics)] if statistics else []),
             *self.findings(),
             Prose([*map(Message, how)]),
         ]

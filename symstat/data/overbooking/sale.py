@@ -11,7 +11,7 @@ from sympy import Basic
 
 from symstat.core.build import parameter, relation, substitute
 from symstat.core.errors import DataError, ModelError
-from symstat.core.step import Message
+from symstat.core.step import Message, caption, captions
 from symstat.data.overbooking.formulas import PROFIT, RISK, flight, worked
 from symstat.data.result import Result
 from symstat.data.searching import first
@@ -105,8 +105,8 @@ class Overbooking(Result):
         return [{name: column[i].item() for name, column in columns.items()} for i in range(len(m))]
 
     def _marks(self) -> dict[int, str]:
-        unlimited = {} if self.unlimited is None else {self.unlimited: "best without the limit"}
-        return unlimited | {self.tickets: "best"}
+        unlimited = {} if self.unlimited is None else {self.unlimited: caption("best without the limit")}
+        return unlimited | {self.tickets: caption("best")}
 
     def findings(self) -> list[Block]:
         shares = {name: f"{getattr(self, name):g}" for name in ("no_show", "load", "compensation")}
@@ -120,7 +120,8 @@ class Overbooking(Result):
                 Message("sell within the limit", **words),
                 Message(beyond, tickets=f"{self.unlimited or 0:,}"),
             ]
-        header = ["tickets", "profit", f"P(more than {self.bumped} turned away)", "mean turned away", ""]
+        header = captions("tickets", "profit")
+        header += [caption("risk", count=str(self.bumped)), caption("mean turned away"), ""]
         marks = self._marks()
         return [
             Prose([Message("flight", seats=f"{self.seats:,}", **shares)]),

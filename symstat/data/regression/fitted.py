@@ -12,7 +12,7 @@ import sympy as sp
 from sympy import Expr
 
 from symstat.core.errors import DataError, ModelError
-from symstat.core.step import Message
+from symstat.core.step import Message, caption, captions
 from symstat.data.regression.deriving import derive
 from symstat.data.regression.design import Design
 from symstat.data.regression.formula import Formula
@@ -241,7 +241,8 @@ class Regression(Result):
         ]
         notes += [Message("regression dropped", count=f"{self.dropped:,}")] * bool(self.dropped)
         notes += [Message("regression offset", offset=formula.shown(formula.offset))] * (formula.offset != 0)
-        header = ["", "term", "estimate", "se", self.pivot, "p", "95% from", "to"]
+        header = ["", *captions("term", "estimate", "se"), self.pivot, "p"]
+        header += [caption("lower end", percent="95%"), caption("upper end")]
         rows = [["-" if cell != cell else cell for cell in row] for row in self._rows()]
         return [Prose(notes), Grid(header, rows), Prose(self._summary())]
 

@@ -9,7 +9,7 @@ import numpy as np
 import sympy as sp
 from sympy import Expr
 
-from symstat.core.step import Message
+from symstat.core.step import Message, caption
 from symstat.data.regression.fitted import Regression, Test, solve
 from symstat.data.regression.squares import Collinear, Solution, least_squares, lengths
 from symstat.data.regression.wide import Wide
@@ -123,7 +123,7 @@ class Linear(Regression):
                     "overall F test",
                     statistic=f"{statistic:.6g}",
                     pvalue=f"{pvalue:.6g}",
-                    df=f"{df[0]} and {df[1]:,}",
+                    df=caption("pair", first=str(df[0]), second=f"{df[1]:,}"),
                 ),
             ]
         return sentences
@@ -137,7 +137,7 @@ class Linear(Regression):
         rows = [[name, *row] for name, row in zip(self.estimates, np.asarray(sums).tolist(), strict=True)]
         return [
             Prose([Message("normal equations in numbers")]),
-            Grid(["", *self.estimates, "right side"], rows),
+            Grid(["", *self.estimates, caption("right side")], rows),
         ]
 
     def data(self) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any
 import sympy as sp
 
 from symstat.core.errors import DataError
-from symstat.core.step import Message
+from symstat.core.step import Message, captions
 from symstat.data.testing.laws import Law
 from symstat.data.testing.method import variance_ratio
 from symstat.data.testing.options import Setup, allow
@@ -53,13 +53,16 @@ class Anova(Outcome):
 
     def _evidence(self) -> list[Block]:
         sources = zip(
-            ("between groups", "within groups"),
+            captions("between groups", "within groups"),
             (self.between, self.within),
             self.law.parameters.values(),
             strict=True,
         )
         rows: list[list[str | float]] = [[name, total, int(df), total / df] for name, total, df in sources]
-        return [summary_grid(self.samples), Grid(["source", "sum of squares", "df", "mean square"], rows)]
+        return [
+            summary_grid(self.samples),
+            Grid(captions("source", "sum of squares", "df", "mean square"), rows),
+        ]
 
     def _theory(self) -> list[Block]:
         ratio = variance_ratio(self.setup.timeout)

@@ -10,6 +10,7 @@ import numpy as np
 from symstat import worker
 from symstat.core.errors import DataError, ModelError
 from symstat.core.memo import memo
+from symstat.core.step import Message
 from symstat.data.tables import read_table
 from symstat.data.tables.cells import Floats
 from symstat.data.testing.claim import Claim
@@ -97,12 +98,16 @@ def _require_possible(
 def _cells(claim: Claim, cuts: Floats, counts: Floats, values: Floats, dropped: int = 0) -> Cells:
     estimates = _from_counts(claim, cuts, counts, values)
     ends = [f"{cut:.8g}" for cut in cuts]
-    labels = [f"up to {ends[0]}", *(f"over {a} to {b}" for a, b in pairwise(ends)), f"over {ends[-1]}"]
+    labels: list[Any] = [
+        Message("caption up to", high=ends[0]),
+        *(Message("caption over, up to", low=a, high=b) for a, b in pairwise(ends)),
+        Message("caption over", low=ends[-1]),
+    ]
     probs = _probabilities(claim, cuts, estimates)
     if not claim.continuous:
         points = np.append(cuts, values.max())
         alone = np.isclose(probs, claim.law.pmf(points, **estimates), 1e-9, 0)
-        labels = np.where(alone, [f"{point:.8g}" for point in points], labels).tolist()
+        labels = [f"{x:.8g}" if one else label for x, one, label in zip(points, alone, labels, strict=True)]
     return Cells(labels, counts, probs, estimates, dropped)
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from symstat.core.build import unused
 from symstat.core.errors import DataError, NoClosedForm
-from symstat.core.step import Message
+from symstat.core.step import Message, caption, captions
 from symstat.data.tables.cells import Floats
 from symstat.data.testing.wording import numeral
 from symstat.derivation import Derivation
@@ -49,8 +49,10 @@ class Claim:
 
     def hypotheses(self, alpha: float, against: str = "another law") -> Message:
         key = "test follows some" if self.law.parameters else "test follows"
-        return Message(key, given=" ".join(self.given.split()), against=against, alpha=numeral(alpha))
+        return Message(
+            key, given=" ".join(self.given.split()), against=caption(against), alpha=numeral(alpha)
+        )
 
 
 def estimates_grid(estimates: dict[str, float]) -> list[Block]:
-    return [Grid(["parameter", "estimate"], [*estimates.items()])] if estimates else []
+    return [Grid(captions("parameter", "estimate"), [*estimates.items()])] if estimates else []

@@ -10,7 +10,7 @@ import numpy as np
 
 from symstat.core.errors import DataError, ModelError, SymstatError
 from symstat.core.progress import with_progress
-from symstat.core.step import Message
+from symstat.core.step import Message, caption
 from symstat.data.tables import read_column
 from symstat.data.tables.cells import Floats
 from symstat.data.testing.claim import Claim, estimates_grid
@@ -25,11 +25,7 @@ from symstat.render.outline import Block
 SIMULATIONS = 999
 MOST_DRAWN = 2 * 10**8
 MOST_UNFITTED = 0.01
-AGAINST = {
-    "two-sided": "another law",
-    "greater": "a distribution function that is somewhere greater",
-    "less": "a distribution function that is somewhere less",
-}
+AGAINST = {"two-sided": "another law", "greater": "somewhere greater", "less": "somewhere less"}
 
 
 @dataclass(frozen=True)
@@ -46,7 +42,7 @@ class Simulated:
         return float(np.nextafter(self.values[-beyond], math.inf))
 
     def __str__(self) -> str:
-        return f"simulated from {len(self.values)} samples"
+        return caption("simulated", count=str(len(self.values)))
 
 
 class KolmogorovSmirnov(Outcome):

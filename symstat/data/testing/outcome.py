@@ -9,13 +9,21 @@ import numpy as np
 import sympy as sp
 from sympy import Basic
 
-from symstat.core.step import Message
-from symstat.core.text import text
+from symstat.core.step import Message, caption
+from symstat.core.text import customary, text
 from symstat.data.result import Result
 from symstat.data.testing.laws import NullLaw
 from symstat.data.testing.options import Setup
 from symstat.data.testing.planning import Plan
-from symstat.data.testing.wording import appendix, chance, digits_for, numeral, region_condition, say
+from symstat.data.testing.wording import (
+    appendix,
+    chance,
+    digits_for,
+    numeral,
+    region_condition,
+    say,
+    shown_law,
+)
 from symstat.data.values import finite
 from symstat.derivation import Derivation
 from symstat.render.outline import Block, Equations, Grid, Heading, Prose
@@ -110,29 +118,32 @@ class Outcome(Result):
         low, high = self.interval
         digits = digits_for(self.estimate, min(self.estimate - low or high, high - self.estimate or low))
         return [
-            ["estimate", f"{self.estimate:.{digits}g}"],
-            [f"{100 * (1 - self.setup.alpha):.15g}% interval", f"{low:.{digits}g} to {high:.{digits}g}"],
+            [caption("estimate"), f"{self.estimate:.{digits}g}"],
+            [
+                caption("interval at", percent=f"{100 * (1 - self.setup.alpha):.15g}%"),
+                caption("ends", low=f"{low:.{digits}g}", high=f"{high:.{digits}g}"),
+            ],
         ]
 
     def findings(self) -> list[Block]:
         rejected = self._rejected()
         rows = [
-            ["null law", str(self.law)],
-            ["rejection region", "empty" if rejected is None else text(rejected)],
-            ["p-value", chance(self.pvalue)],
+            [caption("null law"), str(Message("text", text=shown_law(self.law)))],
+            [caption("rejection region"), caption("empty") if rejected is None else customary(rejected)],
+            [caption("p-value"), chance(self.pvalue)],
             *self._estimates(),
         ]
         return [
             Heading(1, Message(f"test title {self.setup.kind}")),
             Prose([self._hypotheses()]),
             *self._evidence(),
-            Grid(["statistic", f"{self.letter} = {text(numeral(self.statistic))}"], rows),
+            Grid([caption("statistic"), f"{self.letter} = {text(numeral(self.statistic))}"], rows),
             *self._conclusion(),
         ]
 
     def solution(self) -> list[Block]:
         """The worked solution, without the derivation that it rests on."""
-        rejected, law = self._rejected(), str(self.law)
+        rejected, law = self._rejected(), shown_law(self.law)
         place = "test inside" if self.reject else "test outside"
         return [
             Heading(1, Message(f"test title {self.setup.kind}")),

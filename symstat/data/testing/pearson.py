@@ -9,7 +9,7 @@ import numpy as np
 import sympy as sp
 
 from symstat.core.errors import DataError
-from symstat.core.step import Message
+from symstat.core.step import Message, caption, captions
 from symstat.data.tables.cells import Floats
 from symstat.data.testing.cells import FEWEST_EXPECTED, with_law
 from symstat.data.testing.claim import Claim, estimates_grid
@@ -81,10 +81,10 @@ class GoodnessOfFit(_Pearson):
         )
         if len(cells.counts) < 2 or not (total := cells.counts.sum()):
             raise DataError("the chi2 test needs two or more cells, and some observations")
+        self._labels, self.estimates, self.dropped = cells.labels, cells.estimates, cells.dropped
         if not cells.probs.min() > 0:
-            label = cells.labels[int(cells.probs.argmin())]
+            label = self.labels[int(cells.probs.argmin())]
             raise DataError(f"the cell {label!r} has the probability 0; leave it out, or join it to another")
-        self.labels, self.estimates, self.dropped = cells.labels, cells.estimates, cells.dropped
         freedom = len(cells.counts) - 1 - len(cells.estimates)
         super().__init__(setup, cells.counts, total * cells.probs, freedom)
 
@@ -93,16 +93,20 @@ class GoodnessOfFit(_Pearson):
             raise DataError("the power of a test with estimated parameters is not worked out")
         return {"n": self.observed.sum(), "probs": self.expected / self.observed.sum()}
 
+    @property
+    def labels(self) -> list[Any]:
+        return [str(label) if isinstance(label, Message) else label for label in self._labels]
+
     def _hypotheses(self) -> Message:
         alpha = self.setup.alpha
         return self.claim.hypotheses(alpha) if self.claim else Message("test cells", alpha=numeral(alpha))
 
     def _evidence(self) -> list[Block]:
-        cells = zip(self.labels[:MOST_SHOWN], self.observed, self.expected, strict=False)
+        cells = zip(self._labels[:MOST_SHOWN], self.observed, self.expected, strict=False)
         rows: list[list[str | float]] = [
             [str(label), int(o), e, TERM({"O_j": o, "E_j": e})] for label, o, e in cells
         ]
-        grid = Grid(["cell", "observed", "expected", "term"], rows)
+        grid = Grid(captions("cell", "observed", "expected", "term"), rows)
         return [*estimates_grid(self.estimates), grid, *self._left_out(len(rows))]
 
     def _theory(self) -> list[Block]:
@@ -138,7 +142,7 @@ class Independence(_Pearson):
         shown = np.s_[:MOST_SHOWN, :WIDEST_SHOWN]
         grids = (
             Grid(
-                [title, *map(str, self.columns[:WIDEST_SHOWN])],
+                [caption(title), *map(str, self.columns[:WIDEST_SHOWN])],
                 [[str(r), *row] for r, row in zip(self.rows, values[shown].tolist(), strict=False)],
             )
             for title, values in (("observed", self.observed.astype(int)), ("expected", self.expected))

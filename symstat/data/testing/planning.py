@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from symstat.core.errors import DataError
-from symstat.core.step import Message
+from symstat.core.step import Message, caption
 from symstat.data.result import Result
 from symstat.data.testing.designs import DESIGNS
 from symstat.data.testing.options import Setup, number
@@ -48,10 +48,13 @@ class Plan(Result):
         setup, design = self.setup, self._design
         title = Message("test part power" if self.wanted is None else "test part size")
         supposed = Message(
-            "test suppose", truth=design.truth(), side=setup.alternative, alpha=numeral(setup.alpha)
+            "test suppose", truth=design.truth(), side=caption(setup.alternative), alpha=numeral(setup.alpha)
         )
         sizes = ", ".join(map(str, np.atleast_1d(self.n)))
-        rows = [["power", chance(self.power)], ["type II error", chance(self.type_ii_error)]]
+        rows = [
+            [caption("power"), chance(self.power)],
+            [caption("type II error"), chance(self.type_ii_error)],
+        ]
         least = [] if self.wanted is None else [say("test least size", power=numeral(self.wanted, 15))]
         return [
             *([] if self.test else [Heading(1, Message(f"test title {setup.kind}"))]),

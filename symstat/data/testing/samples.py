@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from symstat.core.errors import DataError
+from symstat.core.step import captions
 from symstat.data.tables import Table, read_column, read_table
 from symstat.data.tables.cells import Floats
 from symstat.data.tables.table import listed
@@ -67,7 +68,7 @@ def summary_grid(samples: Sequence[Summary]) -> Grid:
         sd = math.sqrt(s.var)
         rows.append([s.name, s.n, f"{s.mean:.{digits_for(s.mean, sd)}g}", sd if s.n > 1 else "", s.dropped])
     width = 5 if any(s.dropped for s in samples) else 4
-    return Grid(["sample", "n", "mean", "sd", "rows dropped"][:width], [row[:width] for row in rows])
+    return Grid(captions("sample", "n", "mean", "sd", "rows dropped")[:width], [row[:width] for row in rows])
 
 
 def names_of(column: Columns) -> list[str]:

@@ -7,8 +7,10 @@ import sympy as sp
 from sympy import Basic
 
 from symstat.core.build import relation
+from symstat.core.law import Distribution
 from symstat.core.special import HeldPower
-from symstat.core.step import Argument, Message
+from symstat.core.step import Argument, Message, caption, captions
+from symstat.data.testing.laws import Law, NullLaw
 from symstat.derivation import Derivation
 from symstat.render.outline import Block, Grid, Heading, Prose
 
@@ -26,7 +28,7 @@ def appendix(derivation: Derivation, *preface: Block) -> list[Block]:
 
 def counted_grid(cells: dict[str, str | float], dropped: int) -> Grid:
     cells = cells | ({"rows dropped": dropped} if dropped else {})
-    return Grid([*cells], [[*cells.values()]])
+    return Grid(captions(*cells), [[*cells.values()]])
 
 
 def digits_for(value: float, spread: float) -> int:
@@ -53,8 +55,14 @@ def numeral(value: float, digits: int = 6) -> Basic:
     )
 
 
+def shown_law(law: NullLaw) -> Argument:
+    if not isinstance(law, Law):
+        return str(law)
+    return Distribution.named(law.family, {word: numeral(value) for word, value in law.parameters.items()})
+
+
 def chance(value: float) -> str:
-    return f"{value:.6g}" if value >= SMALLEST else f"below {SMALLEST:g}"
+    return f"{value:.6g}" if value >= SMALLEST else caption("below", value=f"{SMALLEST:g}")
 
 
 def hypotheses(parameter: Basic, claimed: float, alternative: str, alpha: float) -> Message:
