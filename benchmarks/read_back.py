@@ -50,13 +50,16 @@ def main():
             rows[i] = slipped(rows[i], rng)
             page.write_text("\n".join(rows))
             there = [v for v in ss.verify_document(page) if v.line == i + 1]
-            changed[caught := any(verdict.status == "refuted" for verdict in there)] += 1
+            # A change can leave the value as it was: twice infinity, or the sign of a term that is 0.
+            same = bool(there) and all(verdict.status in ("proved", "confirmed") for verdict in there)
+            caught = any(verdict.status == "refuted" for verdict in there)
+            changed["refuted" if caught else "still true" if same else "missed"] += 1
             if not caught:
                 print(
                     f"{case['id']}:{i + 1}: missed: {rows[i][:90]} ({'; '.join(map(str, there))[:90]})",
                     flush=True,
                 )
-    print(f"as printed: {dict(statuses)}; changed: {changed[True]} of {changed.total()} refuted at that step")
+    print(f"as printed: {dict(statuses)}; changed: {dict(changed)}")
 
 
 if __name__ == "__main__":

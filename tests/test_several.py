@@ -178,7 +178,6 @@ def test_a_named_law_answers_to_each_keyword():
         (UNIFORMS, "E[(X - Y)/(X + Y)^3]"),
         (UNIFORMS, "law(X*Y)"),
         ("X[1..2] ~ Cauchy(0, 1)", "E[X[1] - mean(X)]"),
-        ("C ~ Cauchy(0, 1); X ~ Any(mean=0, var=1)", "E[C*X]"),
     ],
 )
 def test_what_has_no_value_or_no_name_gets_none(given, question):
@@ -191,6 +190,7 @@ def test_what_has_no_value_or_no_name_gets_none(given, question):
 @pytest.mark.parametrize(
     "given, question, words",
     [
+        ("C ~ Cauchy(0, 1); X ~ Any(mean=0, var=1)", "E[C*X]", "only its moments are known"),
         ("M ~ N(0, 1); X ~ Exponential(rate=M)", "E[X]", "rate > 0"),
         ("X ~ N(Y, 1); Y ~ N(X, 1)", "E[X]", "cyclic: X depends on Y"),
         ("X ~ N(X, 1)", "E[X]", "depends on X"),

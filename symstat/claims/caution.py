@@ -10,13 +10,11 @@ from symstat.claims.claim import Claim, reader_for
 from symstat.claims.comparing import Trial
 from symstat.claims.functions import UNNAMED
 from symstat.claims.link import Link
-from symstat.claims.outcome import Outcome
+from symstat.claims.outcome import AN_EQUATION, Outcome
 from symstat.core.build import substitute, symbols_in
 from symstat.core.errors import SymstatError
-from symstat.core.nodes import Binder, DerivativeAt, Quantity, RandomVariable, outermost
+from symstat.core.nodes import Binder, DerivativeAt, Quantity, RandomVariable, outermost, random_variables
 from symstat.numeric.numbers import Infinite, ball
-
-AN_EQUATION = Outcome("skipped", "not a claim: an equation, a substitution or a definition")
 
 
 def _symbols(expr: Basic) -> set[Basic]:
@@ -28,23 +26,12 @@ def reservation(link: Link, claim: Claim, trials: Sequence[Trial]) -> Outcome | 
     left, right = map(_symbols, claim.sides)
     head = sp.Tuple(*_earlier(link), *claim.sides)
     quantities = [side.has(Quantity) for side in claim.sides]
-    if link.chain == () and (
-        claim.left.is_Symbol
-        or (
-            not head.has(Quantity, Binder)
-            and claim.size is None
-            and (
-                left
-                or right
-                or (
-                    claim.sides.is_Tuple
-                    and all(s.is_Atom for s in claim.sides)
-                    and all(n[0].kind == "number" for n in (link.left, link.right))
-                )
-            )
-        )
-    ):
+    is_algebra = not head.has(Quantity, Binder) and claim.size is None
+    two_numbers = all(side[0].kind == "number" for side in (link.left, link.right))
+    if not link.chain and (claim.left.is_Symbol or (is_algebra and (left or right or two_numbers))):
         return AN_EQUATION
+    if random_variables(claim.sides) and all(q.given is sp.true for q in head.atoms(Quantity)):
+        return Outcome("undecided", "a variable stands outside any expectation, and may be meant as given")
     if any(side.is_Symbol for side in claim.sides) and not head.has(Quantity, Binder):
         return AN_EQUATION
     parameters = {s for law in claim.model.laws.values() for s in law.symbols} | _symbols(

@@ -162,13 +162,13 @@ def _read(link: Link, reader: ClaimReader, left: Node, right: Node) -> Claim:
         sides, {parameter(v.name): v for v in sides.atoms(RandomVariable) if not isinstance(v, Event)}
     )
     stated = [part for node in link.conditions for part in conjuncts(reader.condition(node))]
-    for condition in (
-        c for c in stated if isinstance(c, sp.Eq) and c.lhs.is_Symbol and not depends(c.rhs, c.lhs)
-    ):
-        if condition.lhs not in reader.parameters and not isinstance(
-            condition.lhs, RandomVariable
-        ):  # such as q = 1 - p
-            sides = substitute(sides, {condition.lhs: condition.rhs})
+    for equation in [c for c in stated if isinstance(c, sp.Eq) and c.lhs.is_Symbol]:  # such as q = 1 - p
+        letter, meaning = equation.args
+        if not (
+            depends(meaning, letter) or letter in reader.parameters or isinstance(letter, RandomVariable)
+        ):
+            others = sp.Tuple(*(c for c in stated if c != equation))
+            sides, (*stated,) = (substitute(each, {letter: meaning}) for each in (sides, others))
     if reader.notes.bits and not any(
         q.name not in ("entropy", "KL", "P", "pmf", "pdf") for q in sides.atoms(Quantity)
     ):

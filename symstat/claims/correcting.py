@@ -13,7 +13,7 @@ from symstat.calculus.regions import chosen
 from symstat.claims.claim import Claim
 from symstat.claims.outcome import Outcome, Refutation, Undecided
 from symstat.claims.resolving import Resolver
-from symstat.core.build import rebuild
+from symstat.core.build import rebuild, symbols_in
 from symstat.core.codec import encode
 from symstat.core.errors import Declined, SymstatError
 from symstat.core.facts import Facts, Split
@@ -59,6 +59,10 @@ def slips(claim: Claim) -> Iterator[tuple[Claim, str]]:
             )
         if quantity.name in ("entropy", "KL"):
             yield replace(claim, left=quantity / sp.log(2)), "this is in bits"
+    for base in (2, 10) if claim.sides.has(sp.log) and not symbols_in(claim.sides) else ():
+        logs = {log: log / sp.log(base) for log in claim.sides.atoms(sp.log)}
+        left, right = (_replaced(side, logs) for side in claim.sides)
+        yield replace(claim, left=left, right=right), f"true to base {base}"
     sizes = {law.size for law in claim.model.laws.values()} - {None}
     if len(sizes) == 1 and (n := sizes.pop()) is not None:
         if variances := {s: s * (n - 1) / n for s in claim.left.atoms(Statistic) if s.kind == "samplevar"}:

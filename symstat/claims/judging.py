@@ -12,12 +12,12 @@ from sympy import Basic
 from symstat.calculus.regions import chosen
 from symstat.calculus.tidy import tidy
 from symstat.claims import decimals
-from symstat.claims.caution import AN_EQUATION, reservation
+from symstat.claims.caution import reservation
 from symstat.claims.claim import Claim, claims
 from symstat.claims.comparing import EXTREME, FINE, SIMPLE, Comparison, Trial
 from symstat.claims.correcting import refuted, slips
 from symstat.claims.link import Link
-from symstat.claims.outcome import Outcome, Undecided
+from symstat.claims.outcome import AN_EQUATION, Outcome, Undecided
 from symstat.claims.resolving import Resolver
 from symstat.claims.witnesses import Witness, in_expectations, in_moments
 from symstat.core.build import conjuncts, parameter, relation, substitute, symbols_in, whole_subject
@@ -39,7 +39,7 @@ from symstat.notation.reader import RELATIONS
 from symstat.notation.syntax import Node
 from symstat.numeric.numbers import Infinite, Unevaluable, Value, ball
 
-CUSTOMS = ("this is in bits", "this is the excess kurtosis")
+CUSTOMS = ("this is in bits", "this is the excess kurtosis", "true to base 2", "true to base 10")
 """Slips that are some books' conventions."""
 
 
@@ -68,7 +68,7 @@ def of_a_claim(link: Link, claim: Claim, everywhere: bool = False) -> Outcome:
     if found := _with_strangers(link, claim):
         return found
     if link.in_document:
-        by_form = reservation(link, claim, trials)
+        by_form = None if link.follows else reservation(link, claim, trials)
         if excuse := by_form if by_form is AN_EQUATION else _in_part(claim, comparison, trials) or by_form:
             return excuse
     if _definitions_disagree(claim, comparison, failure):
@@ -197,15 +197,24 @@ def _in_part(claim: Claim, comparison: Comparison, trials: Sequence[Trial]) -> O
     for side in (side for side in claim.sides if isinstance(side, sp.Piecewise)):
         if any(region[1:] and all(trial.refutes for trial in region) for region in comparison.regions(side)):
             return None
-    if held := [trial for trial in trials if trial.holds and not _is_special(trial)]:
+    vanishes = any(all(_is_zero(trial.sides[side]) for trial in trials) for side in (0, 1))
+    held = [t for t in trials if t.holds and not _is_special(t) and (vanishes or not _is_zero(t.sides[0]))]
+    if held:
         where = ", ".join(f"{name} = {value}" for name, value in _exact(held[0], comparison.symbols).items())
         return Outcome("undecided", f"it holds only on part of its domain, as at {where}")
     if any(
         isinstance(value, Infinite) and side.has(Binder)
         for value, side in zip(trials[0].sides, claim.sides, strict=True)
     ) and not any(t.refutes for t in trials):
+        signed = all(side.sign for t in trials for side in t.sides if isinstance(side, Infinite))
+        if signed and claim.model.laws and comparison.symbols <= _parameters(claim):
+            return None
         return Outcome("undecided", "a side is not finite")
     return None
+
+
+def _is_zero(value: Value) -> bool:
+    return not isinstance(value, Infinite) and ball(value).contains(0)
 
 
 def _is_special(trial: Trial) -> bool:
@@ -304,14 +313,21 @@ def _of_numbers(link: Link, claim: Claim, left: Node, right: Node) -> Outcome | 
         side = int(printed[1] is not None)
         if all(decimals.stands_for(t.sides[side], moved(number, side, t), t.sides[1 - side]) for t in trials):
             return Outcome("confirmed", "the decimal is the true value, rounded or cut off")
-        rounded = [part for part in rounded if part is not number and decimals.places(part) > 3]
+        if link.in_document and link.sign == "≈" and "." not in number.text and len(number.text) > 1:
+            unit = 10 ** (len(number.text) - len(number.text.rstrip("0")))
+            if all(
+                abs(ball(t.sides[0]) - ball(t.sides[1])) < unit * abs(moved(number, side, t)) for t in trials
+            ):
+                return Outcome("confirmed", "the number is the true value, rounded up or down")
+        fewest = 2 if link.in_document else 4
+        rounded = [part for part in rounded if part is not number and decimals.places(part) >= fewest]
     elif link.sign == "≈":
         if len(rounded) == 1 and all(
             decimals.stands_for(t.sides[1], moved(rounded[0], 1, t), t.sides[0]) for t in trials
         ):
             return Outcome("confirmed", "the decimal is the true value, rounded or cut off")
         raise Undecided("it does not say how near the sides are meant to be")
-    if rounded and len(trials) == 1:
+    if rounded and trials and not comparison.symbols:
         with suppress(Unevaluable):
             room = sum(abs(moved(part, side, trials[0])) for part in rounded for side in (0, 1))
             if abs(ball(trials[0].sides[0]) - ball(trials[0].sides[1])) <= room:

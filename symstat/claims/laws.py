@@ -45,12 +45,8 @@ def of_a_law(link: Link, left: Node, right: Node) -> Outcome:
                 subject, "=", subject, conditions, f"{link.given}; {REFERENCE} ~ {stated}", reader.notes
             )
             outcome = _same_law(replace(link, in_document=False), claim)
-            unknown = (
-                claim.model.reader.names
-                - reader.model.reader.names
-                - {REFERENCE}
-                - {s.name for s in symbols_in(subject)}
-            )
+            named = claim.model.reader.names - reader.model.reader.names - {REFERENCE}
+            unknown = named ^ ({s.name for s in symbols_in(subject)} - reader.model.reader.names - variables)
             if not outcome.holds and link.in_document and unknown:
                 raise Undecided(f"the meaning of {', '.join(sorted(unknown))} is not known")
             outcomes.append(

@@ -23,3 +23,5 @@ class Link:
     """If so it may be an equation to solve, or rest on words, and only a plain error is refuted."""
     alone: bool = True
     """Whether it is the only link of its chain."""
+    follows: bool = False
+    """Whether it is a step in solving an equation, which is its last condition."""

@@ -40,5 +40,8 @@ class Outcome:
         return self.status in ("proved", "confirmed")
 
 
+AN_EQUATION = Outcome("skipped", "not a claim: an equation, a substitution or a definition")
+
+
 class Undecided(Exception):
     """It says why."""

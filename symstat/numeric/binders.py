@@ -236,15 +236,19 @@ def derivative(problem: Problem) -> Value:
         values = (problem.f(at + step * fmpq(order - 2 * i, 2)) for i in range(order + 1))
         return ball(sum((-1) ** i * comb(order, i) * value for i, value in enumerate(values))) / step**order
 
-    bits = 18 if outermost(problem.body, Binder) else 50
-    with ctx.workprec(2 * WORKING_BITS + order * bits):
-        fine = difference(bits + 1)
-        if order == 1 and bits < 50:
-            step = fmpq(1, 2**bits)
+    rough = bool(outermost(problem.body, Binder))
+    with ctx.workprec(2 * WORKING_BITS + order * 50):
+        if not rough:
+            return widened(fine := difference(51), size(fine - difference(50)))
+        # The error of an integral needs a longer step, and Richardson's extrapolation makes up for that.
+        wide, middle, narrow = map(difference, (14, 15, 16))
+        fine = (4 * narrow - middle) / 3
+        if order == 1:
+            step = fmpq(1, 2**18)
             bend = ball(problem.f(at + step) - 2 * problem.f(at) + problem.f(at - step)) / step
             if size(bend) > (size(fine) + 1) / 2**10:
                 raise Unevaluable("a derivative at a corner")
-        return widened(fine, size(fine - difference(bits)))
+        return widened(fine, size((fine - (4 * middle - wide) / 3).mid()))
 
 
 METHODS: dict[str, Callable[[Problem], Value]] = {

@@ -75,7 +75,13 @@ def _through_complex(function: Callable[..., Value]) -> Callable[..., Value]:
 
 
 def _inverse(function: Callable[..., Value], lo: Value, hi: Value) -> Callable[..., Value]:
-    return lambda *args: crossing(lambda x: function(*args[:-1], x) - args[-1], lo, hi, bits=100)
+    def inverse(*args: Value) -> Value:
+        *shapes, level = args
+        if isinstance(level, arb) and not level.is_exact() and (level.contains(0) or level.contains(1)):
+            raise Unevaluable("a probability is too near 0 or 1 to be inverted")
+        return crossing(lambda x: function(*shapes, x) - level, lo, hi, bits=100)
+
+    return inverse
 
 
 def _extreme(direction: int) -> Callable[..., Value]:

@@ -1,7 +1,7 @@
 """The models that a document declares, as it is read from top to bottom."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -26,12 +26,14 @@ class Declaration:
     defined: bool = False
     """Whether it is a function of other variables."""
     doubted: bool = False
-    """Whether the prose has since gone on to another family."""
+    """Whether the prose has since gone on to another family, or given the variable a new meaning."""
+    old: bool = False
+    """Whether it is from an earlier section."""
 
 
-def name_of(node: Node) -> str | None:
+def name_of(node: Node, small: bool = False) -> str | None:
     """Of a capital letter that stands alone, with any subscript."""
-    if node.kind != "letter" or not re.fullmatch("[A-Z]|xi|eta", node.text):
+    if node.kind != "letter" or not re.fullmatch("[A-Z]|[a-z]+" if small else "[A-Z]|xi|eta", node.text):
         return None
     below, above, tail = node.children
     plain = above.kind == tail.kind == "none" and below.kind in ("none", "number", "letter")
@@ -52,10 +54,10 @@ def mentioned(nodes: Iterable[Node]) -> set[str]:
 class Scope:
     translate: Translate
     conventions: dict[str, int]
-    base: str = ""
-    """The model that was given for the whole document."""
     declared: dict[str, Declaration] = field(default_factory=dict)
     labels: dict[str, str] = field(default_factory=dict)
+    unsettled: set[str] = field(default_factory=set)
+    """The letters of which this section has said something that is not in a declaration."""
 
     def copy(self) -> "Scope":
         return replace(self, declared=dict(self.declared), labels=dict(self.labels))
@@ -116,11 +118,16 @@ class Scope:
                 for name, d in self.declared.items()
             }
 
+    def doubt(self, names: Iterable[str]) -> None:
+        self.declared |= {
+            name: replace(self.declared[name], doubted=True) for name in {*names} & {*self.declared}
+        }
+
     def declare_law(self, chain: Chain, others: Iterable[str] = ()) -> bool:
         """From X ~ ..., X_i ~ ... or P: X ~ .... A law that is not known leaves the variable undeclared."""
         left, right = (side.readings[0] if side.readings else None for side in chain.sides[-2:])
         subject = left.children[0] if left and left.kind == "given" else left
-        if subject is None or (name := name_of(subject)) is None:
+        if subject is None or (name := name_of(subject, small=True)) is None:
             return False
         sample = subject.children[0].text in ("i", "j", "k", "n")
         name = subject.text if sample else name
@@ -164,6 +171,8 @@ class Scope:
     def end_section(self) -> None:
         for name in [name for name, old in self.declared.items() if old.defined]:
             self.forget(name)
+        self.declared = {name: replace(declaration, old=True) for name, declaration in self.declared.items()}
+        self.unsettled = set()
 
 
 def as_a_sample(declaration: Declaration, nodes: tuple[Node, ...], spoken_of: bool) -> Declaration:
@@ -197,7 +206,7 @@ def _with_any_arguments(node: Node) -> Node:
     return replace(node, children=(*node.children[:2], replace(node.children[2], children=tuple(arguments))))
 
 
-def displayed_function(node: Node) -> tuple[str, str, str] | None:
+def displayed_function(node: Node, spoken_of: Collection[str] = ()) -> tuple[str, str, str] | None:
     """The variable, its point and "density" or "pmf", for f_X(x), f(x) or P(X = k)."""
     if node.kind != "letter" or node.children[2].kind != "group" or node.children[1].kind != "none":
         return None
@@ -206,7 +215,8 @@ def displayed_function(node: Node) -> tuple[str, str, str] | None:
         name, point, form = name_of(first.children[0]), first.children[2], "pmf"
     elif node.text in ("f", "p") and (not rest or rest[0].text == ";"):
         point, form = first.children[0] if first.kind == "given" else first, "density"
-        name = name_of(below) if below.kind != "none" else point.text.upper() if point.text in "yz" else "X"
+        capital = point.text.upper() if point.text.upper() in ("Y", "Z", *spoken_of) else "X"
+        name = name_of(below) if below.kind != "none" else capital
     else:
         return None
     simple = (

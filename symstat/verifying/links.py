@@ -58,11 +58,15 @@ def links(statement: Statement, base: Link, judge: Callable[[Link], Outcome]) ->
             and (again := judge(replace(link, left=sound.readings))).holds
         ):
             outcome = replace(again, reason=f"against an earlier side, {again.reason}")
-        elif outcome.status == "refuted" and sound and sign == "=" and again.status != "refuted":
-            outcome = again
+        elif outcome.refutation and sound and sign == "=" and again.status != "refuted":
+            outcome = again if outcome.refutation.values or not _is_arithmetic(left) else outcome
         sound = (
             None
             if sign != "=" or (outcome.holds and (not sound or outcome.reason.startswith("against")))
             else sound or (left if left.readings else None)
         )
         yield Judged(left, right, outcome)
+
+
+def _is_arithmetic(side: Side) -> bool:
+    return all(part.kind not in ("letter", "name") for part in side.readings[0].walk())

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from symstat.claims.link import Link
-from symstat.claims.outcome import Outcome
+from symstat.claims.outcome import AN_EQUATION, Outcome
 from symstat.notation.latex.statements import Statement
 from symstat.verifying.declarations import (
     Declaration,
@@ -16,23 +16,14 @@ from symstat.verifying.declarations import (
     mentioned,
     name_of,
 )
+from symstat.verifying.doubts import doubt, subjects
 from symstat.verifying.form import suspicion
 from symstat.verifying.links import Judged, links
+from symstat.verifying.solving import Equation
 from symstat.verifying.surroundings import Conditions, Item
 from symstat.verifying.verdict import Verdict
 
 A_DECLARATION = Outcome("skipped", "not a claim: a declaration")
-HEDGES = re.compile(
-    r"zero|cent(e|r)|standard|identical|same|symmetric|negative|positive|disjoint|exclusive|partition|subset|correlat"
-    r"|indicator|constant|not|never|false|wrong|mistake|零|相同|同分布|互斥|不相[容关]|对称|标准|错",
-    re.IGNORECASE,
-)
-"""Words that may restrict a claim about any variables."""
-DENIALS = re.compile(
-    r"\b(not (true|hold|the case|generally|correct)|false|wrong|incorrect|mistake|fallacy|tempting)\b"
-    "|错误|不成立",
-    re.IGNORECASE,
-)
 OTHERWISE = re.compile(r"other|else|remain|opposite|not |whereas|while|否则|反之|其[他它]", re.IGNORECASE)
 MOST_RETRIES = 8
 
@@ -41,17 +32,21 @@ MOST_RETRIES = 8
 class Reading:
     scope: Scope
     judge: Callable[[Link], Outcome]
+    equation: Equation | None = None
+    """The one that is being solved."""
 
     def verdicts(self, items: Sequence[Item]) -> Iterator[list[Verdict]]:
         """One list for each item."""
         for item in items:
             self.scope.note_families(item.families)
+            self.scope.doubt(item.introduced)
             if item.statement:
                 yield list(self._of_a_statement(item, item.statement))
                 continue
             problem = item.problem
             if item.passage.kind == "heading":
                 self.scope.end_section()
+                self.equation = None
             elif item.passage.kind == "directive" and (fault := self.directed(item.passage.text)):
                 problem = f"unreadable: {fault}"
             yield [_verdict(item, Outcome("skipped", problem), 0, len(item.passage.text), 0)] * bool(problem)
@@ -73,7 +68,7 @@ class Reading:
         name = name_of(first) if first else None
         old = scope.declared.get(name or "")
         subject = first.children[0] if first and first.kind == "given" else first
-        if chain.signs == ("∼",) and subject and name_of(subject) and not (old and old.defined):
+        if chain.signs == ("∼",) and subject and name_of(subject, small=True) and not (old and old.defined):
             known = scope.declare_law(chain, statement.others)
             outcome = A_DECLARATION if known else Outcome("skipped", "unreadable: this law is not known")
             yield _verdict(item, outcome, chain.sides[0].start, chain.sides[1].end, chain.sides[0].end)
@@ -82,12 +77,16 @@ class Reading:
         declarations = [as_a_sample(d, nodes, item.independent) for d in scope.needed(mentioned(nodes))]
         base = replace(scope.link(nodes, declarations), chain=item.chain, alone=not item.chain)
         found = list(links(statement, base, partial(self._in_context, item, declarations)))
+        if item.passage.kind == "display":
+            found[0] = replace(found[0], outcome=self._as_a_step(item, statement, base, found[0].outcome))
+        if found[0].outcome.status in ("skipped", "undecided") and not item.chain:
+            scope.unsettled |= subjects(chain)
         if name and second and chain.signs[0] in ("=", ":="):
             scope.define(name, second)
         elif (
             first
             and not found[0].outcome.holds
-            and (function := displayed_function(first))
+            and (function := displayed_function(first, item.before.variables))
             and chain.signs[0] == "="
         ):
             found[0] = replace(
@@ -95,6 +94,19 @@ class Reading:
             )
         for link in found:
             yield _of_a_link(item, link, base.given)
+
+    def _as_a_step(self, item: Item, statement: Statement, base: Link, outcome: Outcome) -> Outcome:
+        """Only an unbroken run of equations is taken for the solving of its first."""
+        equation, self.equation = self.equation, None
+        if outcome != AN_EQUATION or statement.chain.signs != ("=",) or item.chain:
+            return outcome
+        left, right = (side.readings for side in statement.chain.sides)
+        link = replace(base, left=left, sign="=", right=right, conditions=tuple(statement.conditions))
+        if equation is None or (step := equation.leading_to(link, item)) is None:
+            self.equation = None if equation else Equation.of(link)
+            return outcome
+        self.equation, found = equation, self._in_context(item, [], step)
+        return replace(found, reason=f"given the equation that is being solved, {found.reason}")
 
     def _of_a_density(
         self, item: Item, statement: Statement, scope: Scope, function: tuple[str, str, str]
@@ -132,14 +144,16 @@ class Reading:
         outcome = self._narrowed(item, link, outcome)
         if outcome.holds:
             return outcome
+        if outcome.reason.endswith("is not declared") and declarations and all(d.old for d in declarations):
+            return self._in_context(item, [], replace(link, given="", labels=()))
         if any(d.replaces for d in declarations):
             given = "; ".join((d.replaces or d).text for d in declarations)
             if (earlier := self._in_context(item, [], replace(link, given=given))).holds or (
                 outcome.status == "undecided" and earlier.status == "refuted"
             ):
                 return replace(earlier, reason=f"under {given}, {earlier.reason}")
-        doubt = outcome.status == "refuted" and _doubt(item, declarations, link, outcome)
-        return Outcome("undecided", f"it does not hold as it was read, but {doubt}") if doubt else outcome
+        why = outcome.refutation and doubt(item, declarations, link, outcome.refutation, self.scope.unsettled)
+        return Outcome("undecided", f"it does not hold as it was read, but {why}") if why else outcome
 
     def _narrowed(self, item: Item, link: Link, outcome: Outcome) -> Outcome:
         """Under the conditions of the sentences around it, and earlier ones that are still in force."""
@@ -155,7 +169,9 @@ class Reading:
                 replace(link, conditions=(*link.conditions, *(node for node, _ in conditions)))
             )
             where = ", ".join(dict.fromkeys(source for _, source in conditions))
-            if narrowed.holds and (outcome.status != "skipped" or link.chain):
+            if narrowed.holds and (
+                outcome.status != "skipped" or link.chain or any(map(str.isupper, letters))
+            ):
                 if group in groups or in_part:
                     return Outcome(narrowed.status, f"where {where}, {narrowed.reason}")
                 return Outcome("undecided", f"it holds where {where}")
@@ -183,24 +199,6 @@ def _choices(group: Conditions, letters: set[str]) -> list[Conditions]:
     """All the conditions that bear on it; then each alone, since a paragraph may have several cases."""
     bearing = tuple(c for c in group if mentioned([c[0]]) & letters - {"e"})
     return [bearing, *((c,) for c in bearing[::-1] if bearing[1:])] if bearing else []
-
-
-def _doubt(item: Item, declarations: list[Declaration], link: Link, outcome: Outcome) -> str | None:
-    assert item.statement and outcome.refutation
-    words = item.before.prose[-300:] + " " + item.after.prose[:150]
-    named = mentioned((*link.left, *link.right))
-    used = [d for d in declarations if d.names & named]
-    if item.statement.qualified:
-        return "it has a condition or a remark that was not read"
-    if DENIALS.search(words):
-        return "the text may say as much"
-    if any(d.doubted for d in (used or declarations * any(name in named for name in "fFp"))):
-        return "the model that was taken may not be the one that is meant"
-    if sum(not d.defined for d in declarations) > 1 and not link.labels and not item.independent:
-        return "its variables were taken as independent"
-    if any(name.startswith("P(") for name in outcome.refutation.values) and HEDGES.search(words):
-        return "the words around it may restrict the variables"
-    return None
 
 
 def _of_a_link(item: Item, link: Judged, given: str) -> Verdict:

@@ -11,7 +11,9 @@ from symstat.notation.syntax import Node
 from symstat.verifying.sources import Passage
 
 INDEPENDENCE = re.compile(r"independ|indépend|unabhängig|i\.?i\.?d|独立|sample|样本", re.IGNORECASE)
-GOING_ON = re.compile(r"\s*([^\sA-Z*#]|Here|Th(is|ese) (is|are|holds?)|Where|Valid|Note)")
+GOING_ON = re.compile(r"\s*([^\sA-Z*#]|Here|Th(is|ese) (is|are|holds?)|Where|Assume\b|Valid|Note)")
+INTRODUCING = re.compile(r"(\b(let|define|write|by|sei|soit|sea)|[设令记以用])\s*$", re.IGNORECASE)
+FULL_STOP = re.compile(r"[.!?]\s|[。！？]|\n\s*\n(?=\s*\S)")
 REMEMBERED = 4
 """How many earlier paragraphs' conditions may still be in force."""
 Conditions = tuple[tuple[Node, str], ...]
@@ -24,6 +26,8 @@ class Paragraph:
 
     prose: str = ""
     conditions: Conditions = ()
+    variables: tuple[str, ...] = ()
+    """The capitals that stand alone in it."""
     opening: int | None = None
     """How many of the conditions are in its first sentences, which go on from the display before."""
 
@@ -39,6 +43,10 @@ class Item:
     earlier: tuple[Conditions, ...] = ()
     families: tuple[str, ...] = ()
     """Those that the prose has named since the item before."""
+    introduced: tuple[str, ...] = ()
+    """The variables to which the prose has given a meaning since the item before."""
+    sentence: str = ""
+    """The words of its own sentence that come before it."""
     independent: bool = False
     """Whether the section has spoken of independence or of a sample."""
     chain: tuple[Node, ...] = ()
@@ -55,7 +63,7 @@ class Item:
 def items_of(passages: Sequence[Passage]) -> list[Item]:
     found, paragraph, earlier, families = list[Item](), Paragraph(), list[Conditions](), list[str]()
     last: Item | None = None
-    independent = False
+    independent, introduced, sentence = False, list[str](), ""
     for passage in passages:
         if passage.kind in ("prose", "heading"):
             independent = bool(INDEPENDENCE.search(passage.text)) or (independent and passage.kind == "prose")
@@ -64,7 +72,11 @@ def items_of(passages: Sequence[Passage]) -> list[Item]:
             if paragraph.opening is None and re.search(r"\S\s*\n\s*\n", paragraph.prose[-1:] + passage.text):
                 paragraph.opening = len(paragraph.conditions)
             paragraph.prose += passage.text
+            sentence = FULL_STOP.split(sentence[-500:] + passage.text)[-1]
             continue
+        if passage.kind == "inline" and re.fullmatch("[A-Z]", name := passage.text.strip()):
+            paragraph.variables += (name,)
+            introduced += [name] * bool(INTRODUCING.search(sentence))
         before = paragraph
         if passage.kind in ("display", "heading"):
             paragraph = Paragraph()
@@ -75,12 +87,16 @@ def items_of(passages: Sequence[Passage]) -> list[Item]:
                 after=paragraph,
                 earlier=tuple(earlier[::-1]),
                 families=tuple(families),
+                introduced=tuple(introduced),
+                sentence=sentence,
                 independent=independent,
             )
             if item.statement and passage.kind == "display":
                 item = last = _continued(item, last)
             found.append(item)
-            families = []
+            families, introduced = [], []
+        if passage.kind == "heading" or re.search(r"\.\s*(\\end\{\w+\*?\}\s*)*$", passage.text[-80:]):
+            sentence = ""
         if passage.kind == "heading":
             earlier, last = [], None
         elif passage.kind == "display" and before.conditions:

@@ -183,12 +183,21 @@ class _Parser(_Cursor):
             elif operator == "/" and (self.sees_a_differential() or not self.reaches()):
                 operator = "*"
             parts += [self.node("token", text=operator), self.product() if self.sees("-") else self.power()]
+        if self.is_a_mixed_number(start) and not self.reaches():
+            return self.node("sum", parts[0], self.node("token", text="+"), parts[2])
         node = self.node("product", *parts) if parts[1:] else parts[0]
         return (
             self.evaluated(node)
             if self.sees("|", "\\rvert") and self.sees("_", "^", ahead=1) and not self.in_bars
             else node
         )
+
+    def is_a_mixed_number(self, start: int) -> bool:
+        """Whether what has been read since may be one, such as 3\\frac12."""
+        read = [
+            token.text for token in self.tokens[start : min(self.at, start + 9)] if token.text not in "{}"
+        ]
+        return read[1:2] == ["\\frac"] and len(read) == 4 and "".join((read[0], *read[2:])).isdigit()
 
     def opens_a_factor(self) -> bool:
         if self.sees("|"):

@@ -90,10 +90,12 @@ def _rows(run: Run) -> list[Run]:
     while run[1:] and _is(run[0], "{") and not any(depth == 0 for depth, _ in list(_levels(run))[1:-1]):
         run = run[1:-1]
     kept, tables = Run(), 0
-    for depth, token in _levels(run):
+    for i, (depth, token) in enumerate(_levels(run)):
         tables += _is(token, "\\begincases", "\\beginarray") - _is(token, "\\endcases", "\\endarray")
         if tables or not (_is(token, "&") or (depth and _is(token, "\\\\", "\\quad"))):
             kept.append(token)
+        elif not depth and _parts_columns(kept[-1:], run[i + 1 : i + 2]):
+            kept.append(replace(token, text="\\quad"))
     rows = list[Run]()
     for row in filter(None, _split(kept, "\\\\")[0]):
         indented = _is(row[0], "\\quad") and not _split(row, "=")[1]
@@ -111,6 +113,12 @@ def _rows(run: Run) -> list[Run]:
         elif row:
             rows.append(row)
     return rows
+
+
+def _parts_columns(before: Run, after: Run) -> bool:
+    """Whether an alignment mark between them stands between two formulas, or before a remark."""
+    ends = (*CONTINUING, "\\\\", "\\quad", "&", "⇒", "⇔", ":")
+    return bool(before and after) and not _is(before[0], *ends) and not _is(after[0], *ends)
 
 
 def _without_remark(row: Run) -> Run:
@@ -212,6 +220,9 @@ def _stated(chains: list[Chain], hypotheses: list[Chain], qualified: bool) -> li
     others = [*hypotheses, *(chain for chain in chains if chain not in claims)]
     laws = [chain for chain in hypotheses if chain.signs == ("∼",)]
     qualified = qualified or any(not chain.condition and chain not in laws for chain in others)
+    qualified |= any(
+        chain.condition and chain.condition.kind == "list" for chain in claims
+    )  # as in 2,598,960
     conditions = [chain.condition for chain in others if chain.condition]
     listed = (chain.sides[0].readings[0] for chain in chains if not chain.signs and chain.sides[0].readings)
     bare = [node for node in listed if node.kind == "letter"]

@@ -67,6 +67,7 @@ IGNORED = words(
 )
 WITH_IGNORED_ARGUMENT = words(
     r"\label \tag \hphantom \vphantom \phantom \color \textcolor \hspace \vspace \eqref \ref"
+    r" \intertext \shortintertext"
 )
 UPRIGHT = words(
     r"\mathrm \operatorname \mathsf \mathit \mathtt \mathbf \mathbb \mathcal \mathscr \mathds \mathbbm"
@@ -103,9 +104,11 @@ PHRASES = by_spelling("""
     nan undefined
 """)
 LEXEME = re.compile(
-    r"\\[A-Za-z]+\*?|\\\\(?:\[[\d.]+[a-z]{2}\])?|\\[ \t\r]*\n|\\.|\d+(?:\.\d+)?|\.\d+|\.\.\.|[<>:!]=|\S",
+    r"\\[A-Za-z]+\*?|\\\\(?:\[[\d.]+[a-z]{2}\])?|\\[ \t\r]*\n|\\."
+    r"|\d{1,3}(?:\\,\d{3}(?!\d))+(?:\.\d+)?|\d+(?:\{,\}\d+)*(?:\.\d+)?|\.\d+|\.\.\.|[<>:!]=|\S",
     re.DOTALL,
 )
+DECIMAL_COMMA = re.compile(r"(?<!\d)0\{,\}\d|\d\{,\}(\d{1,2}|\d{4,})(?!\d)")
 
 
 @dataclass(frozen=True)
@@ -182,13 +185,22 @@ class _Scanner:
         elif lexeme[1:] in OPERATORS:
             yield "word", lexeme[1:]
         elif lexeme[-1] in "0123456789":
-            yield "number", lexeme
+            yield "number", self.digits(lexeme.replace("\\,", ""))
         elif lexeme in "²³":
             yield from (("sign", "^"), ("number", "23"["²³".index(lexeme)]))
         elif lexeme.isalpha():
             yield from self.letters(lexeme)
         else:
             yield "sign", SIGNS.get(lexeme, lexeme)
+
+    def digits(self, number: str) -> str:
+        """A comma in braces is a decimal point or parts thousands. The rest of the formula may show which."""
+        whole, *groups = number.split("{,}")
+        if len(groups) == 1 and "." not in number and DECIMAL_COMMA.search(self.source):
+            return f"{whole}.{groups[0]}"
+        if len(groups) == 1 and not re.search(r"\d\.\d|\{,\}000", self.source):
+            raise NotationError(f"{whole},{groups[0]} may be a decimal or thousands", self.source, self.start)
+        return "".join((whole, *groups))
 
     def letters(self, first: str) -> Iterator[tuple[str, str]]:
         if match := (BARE_WORDS if first.isascii() else re.compile(r"[^\W\d_a-zA-Z]+")).match(
