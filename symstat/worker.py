@@ -135,8 +135,14 @@ def threads(tasks: int) -> "ThreadPool":
 
 
 def for_each_idle(job: str) -> None:
-    for worker in list(_idle):
+    """Each is taken meanwhile, or another thread would read its replies."""
+    taken = []
+    with contextlib.suppress(IndexError):
+        while True:
+            taken.append(_idle.pop())
+    for worker in taken:
         next(worker.run(job, (), LONGEST_START))
+        _idle.append(worker)
 
 
 @atexit.register

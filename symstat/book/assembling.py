@@ -3,11 +3,13 @@
 import base64
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from symstat.book.blocks import Block
-from symstat.book.cache import digest
+from symstat.book.cache import Cache, digest
 from symstat.book.pages import Page
 from symstat.book.solution import Solution
+from symstat.core.wording import current_language
 from symstat.document.nodes import Node, node, walk
 
 
@@ -28,6 +30,23 @@ class Book:
     chapters: Sequence[Chapter]
     figures: Mapping[str, bytes]
     """By name. A plot is there as SVG, which is what a node names, and as PDF."""
+    cache: Cache
+
+    def children(self, place: int) -> list[int]:
+        """The places of the chapters that lie directly within the one at this place."""
+        depth, later = self.chapters[place].depth, range(place + 1, len(self.chapters))
+        within = takewhile(lambda i: self.chapters[i].depth > depth, later)
+        return [i for i in within if self.chapters[i].depth == depth + 1]
+
+    def contents(self, place: int) -> list[Node]:
+        """A list of links to all that lies within it, if anything does."""
+
+        def item(i: int) -> Node:
+            link = node("reference", self.chapters[i].title, self.chapters[i].name)
+            return node("item", [node("paragraph", [link]), *self.contents(i)])
+
+        items = [*map(item, self.children(place))]
+        return [node("list", items)] if items else []
 
     def figures_as(self, suffix: str, folder: str) -> dict[str, bytes]:
         """Those that are shown, with the plots in this format."""
@@ -39,7 +58,7 @@ class Book:
 
 
 def assemble(
-    name: str, lang: str, pages: Sequence[Page], solutions: Mapping[Block, Solution], with_answers: bool
+    name: str, pages: Sequence[Page], solutions: Mapping[Block, Solution], with_answers: bool, cache: Cache
 ) -> Book:
     figures: dict[str, bytes] = {}
     chapters = []
@@ -47,7 +66,7 @@ def assemble(
         figures |= page.pictures
         nodes = tuple(_Filler(page, solutions, with_answers, figures).filled(page.nodes))
         chapters.append(Chapter(page.source.name, page.source.depth, page.source.opens, page.title, nodes))
-    return Book(name, lang, chapters, figures)
+    return Book(name, current_language(), chapters, figures, cache)
 
 
 @dataclass

@@ -68,11 +68,11 @@ def build(
     )
     if result.faults:
         return result
-    book = assemble(name_of(source), lang, pages, checker.solutions, with_answers)
+    book = assemble(name_of(source), pages, checker.solutions, with_answers, cache)
     files: dict[str, bytes] = {}
     for kind in formats:
         made = import_module(f"symstat.book.formats.{kind}").files(book)
         files |= made
-        result.written[kind] = output / next(name for name in made if "/figures/" not in name)
+        result.written[kind] = output / next(iter(made))
     replace_output(output, files)
     return result

@@ -15,9 +15,9 @@ from mdit_py_plugins.front_matter import front_matter_plugin
 from symstat.book.blocks import Block, read_block
 from symstat.book.cache import digest
 from symstat.book.contents import Source, inside
-from symstat.book.formulas import formula
 from symstat.book.problems import WARNING, Fault, Problem
 from symstat.core.errors import DataError, SymstatError
+from symstat.document.formulas import formula
 from symstat.document.nodes import Node, node
 from symstat.verifying.sources.reading import LARGEST, decoded
 
@@ -58,7 +58,7 @@ def read_page(source: Source, root: Path, names: Mapping[Path, str]) -> Page:
         return page
     page.nodes = _Reader(page, root, names).all(SyntaxTreeNode(_PARSER.parse(page.content)).children)
     if title := next((part for part in page.nodes if part[:2] == ("heading", "1")), None):
-        page.title = title.children
+        page.title = tuple(_unlinked(title.children))
         page.nodes.remove(title)
     return page
 
@@ -159,6 +159,12 @@ class _Reader:
             raise DataError(f"{address} is not a PNG or JPEG picture")
         self.page.pictures[name := digest(content) + suffix] = content
         return [node("figure", caption, name)]
+
+
+def _unlinked(words: Iterable[Node]) -> Iterator[Node]:
+    """A title is itself made a link."""
+    for part in words:
+        yield from part.children if part.kind in ("link", "reference") else [part]
 
 
 def _stands_alone(part: Node) -> bool:

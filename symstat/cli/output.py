@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 FILE = click.Path(dir_okay=False, path_type=Path)
-DOCUMENTS = (".tex", ".md", ".txt", ".json")
+METHODS = {".tex": "latex", ".md": "markdown", ".html": "html", ".pdf": "pdf"}
+DOCUMENTS = (*METHODS, ".txt", ".json")
 PICTURES = (".png", ".svg", ".pdf")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -97,12 +98,10 @@ def file_option(*names: str, formats: Sequence[str], purpose: str = "Write to a 
     return option
 
 
-def rendered(document: "Renderable", suffix: str) -> str:
-    if (suffix := suffix.lower()) == ".json":
-        return document.json() + "\n"
-    return (
-        document.latex() if suffix == ".tex" else document.markdown() if suffix == ".md" else f"{document}\n"
-    )
+def rendered(document: "Renderable", suffix: str) -> str | bytes:
+    if (suffix := suffix.lower()) in METHODS:
+        return getattr(document, METHODS[suffix])()
+    return f"{document.json() if suffix == '.json' else document}\n"
 
 
 def reported(compute: Callable[..., "Result"]) -> Callable[..., None]:

@@ -40,6 +40,6 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
             draft.unlink()
 
 
-def write_whole(path: Path, content: str) -> None:
+def write_whole(path: Path, content: str | bytes) -> None:
     with whole_file(path) as file:
-        file.write(content.encode())
+        file.write(content.encode() if isinstance(content, str) else content)

@@ -5,10 +5,8 @@ from collections import Counter
 from html import escape
 from urllib.parse import quote
 
-from symstat.document.mathml import aligned, mathml
-from symstat.document.nodes import Node, Writer, plain
-
-ALIGNMENTS = {"l": "left", "c": "center", "r": "right"}
+from symstat.document.mathml import aligned, for_browsers
+from symstat.document.nodes import ALIGNMENTS, Node, Writer, plain
 
 
 class Html(Writer):
@@ -28,7 +26,7 @@ class Html(Writer):
         return f"<code>{self.on_text(part)}</code>"
 
     def on_math(self, part: Node) -> str:
-        return mathml(part.text, display=False)
+        return for_browsers(part.text, display=False)
 
     def on_emphasis(self, part: Node) -> str:
         return self._within("em", part)
@@ -60,12 +58,11 @@ class Html(Writer):
         return self._within('h4 class="label"', part)
 
     def on_display(self, part: Node) -> str:
-        return (
-            f'<div class="display" data-latex="{escape(part.text)}">{mathml(part.text, display=True)}</div>'
-        )
+        shown = f'<div class="display">{for_browsers(part.text, display=True)}</div>'
+        return f'<div class="formula" data-latex="{escape(part.text)}">{shown}</div>'
 
     def on_equations(self, part: Node) -> str:
-        return self.on_display(Node("display", aligned(part.text) if "&" in part.text else part.text))
+        return self.on_display(Node("display", aligned(part.text)))
 
     def on_listing(self, part: Node) -> str:
         return f"<pre>{self.on_code(part)}</pre>"

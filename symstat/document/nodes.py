@@ -3,6 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from symstat.document.mathml import signs
+
+DISPLAYS = ("display", "equations")
+ALIGNMENTS = {"l": "left", "c": "center", "r": "right"}
+
 
 class Node(NamedTuple):
     """What `text` holds depends on the kind.
@@ -36,8 +41,9 @@ def walk(nodes: Iterable[Node]) -> Iterator[Node]:
 
 
 def plain(nodes: Iterable[Node]) -> str:
-    """The words of a line."""
-    return "".join(part.text for part in walk(nodes) if part.kind in ("text", "code", "math"))
+    """The words of a line, with the signs of its formulas."""
+    shown = (part for part in walk(nodes) if part.kind in ("text", "code", "math"))
+    return "".join(signs(part.text) if part.kind == "math" else part.text for part in shown)
 
 
 class Writer:

@@ -1,11 +1,11 @@
-"""Derivations as terminal text, Markdown, LaTeX and JSON."""
+"""Derivations as terminal text, Markdown, LaTeX, HTML, PDF and JSON."""
 
 import json
 from abc import ABC, abstractmethod
 from typing import Any
 
 from symstat.core.wording import language
-from symstat.render.documents import to_latex, to_markdown, to_text
+from symstat.render.documents import to_latex, to_markdown, to_nodes, to_text
 from symstat.render.outline import Block
 
 
@@ -33,6 +33,21 @@ class Renderable(ABC):
     def markdown(self, *, lang: str | None = None) -> str:
         with language(lang or self.lang):
             return to_markdown(self.outline())
+
+    def html(self, *, lang: str | None = None) -> str:
+        """A page that needs no other file."""
+        from symstat.document.page import single_file
+
+        with language(lang or self.lang):
+            return single_file(to_nodes(self.outline()))
+
+    def pdf(self, *, lang: str | None = None) -> bytes:
+        """It needs the pdf extra."""
+        from symstat.document.pdf import compiled
+        from symstat.document.typst import Typst
+
+        with language(lang or self.lang):
+            return compiled(Typst().blocks(to_nodes(self.outline())), numbered=True)
 
     def json(self, *, lang: str | None = None) -> str:
         with language(lang or self.lang):

@@ -1,1 +1,1 @@
-"""Each module here writes a book in one format. Its `files` gives their content by their path."""
+"""A module for each format. Its `files` gives their content by path, the main one first."""

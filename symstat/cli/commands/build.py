@@ -8,8 +8,9 @@ import click
 
 from symstat.book.problems import BAD_INPUT, UNSOLVED, WRONG
 from symstat.cli.output import json_option, lang_option, timeout_option
+from symstat.core.extras import MissingExtra, extra
 
-FORMATS = ("markdown", "html")
+FORMATS = ("html", "pdf", "latex", "markdown")
 STATUSES = {WRONG: 1, BAD_INPUT: 2, UNSOLVED: 3}
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
@@ -55,8 +56,9 @@ def build(
     from symstat.book import building
     from symstat.book.cache import Cache
 
+    formats = _possible(formats)
     output = output or Path("build", building.name_of(source) + "-questions" * (not answers))
-    result = building.build(source, output, formats or FORMATS, answers, Cache(cache, fresh), timeout)
+    result = building.build(source, output, formats, answers, Cache(cache, fresh), timeout)
     if as_json:
         click.echo(json.dumps(result.data(), indent=2))
     else:
@@ -64,6 +66,19 @@ def build(
             click.echo("".join(c if c.isprintable() or c == "\n" else " " for c in str(problem)), err=True)
         click.echo(_summary(result.data(), len(result.faults)))
     return min((STATUSES[fault.kind] for fault in result.faults), default=0)
+
+
+def _possible(asked: tuple[str, ...]) -> tuple[str, ...]:
+    """A PDF that cannot be made is an error only if it was asked for by name."""
+    try:
+        for library in ("typst", "pikepdf") if "pdf" in (asked or FORMATS) else ():
+            extra(library, "pdf")
+    except MissingExtra as error:
+        if asked:
+            raise
+        click.echo(f"symstat: no PDF is made, as {error}", err=True)
+        return tuple(kind for kind in FORMATS if kind != "pdf")
+    return asked or FORMATS
 
 
 def _summary(found: dict[str, Any], faults: int) -> str:

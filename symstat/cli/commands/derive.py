@@ -70,7 +70,7 @@ def derive(
     return 0
 
 
-def _rendered(document: "Renderable", suffix: str, reports: list["Report"]) -> str:
+def _rendered(document: "Renderable", suffix: str, reports: list["Report"]) -> str | bytes:
     if suffix == ".json":
         return (
             json.dumps({**document.data(), **({"check": _counts(reports)} if reports else {})}, indent=2)

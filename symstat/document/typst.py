@@ -1,0 +1,91 @@
+"""A document in Typst, for `theme/page.typ`. All text is in strings, so none of it is markup."""
+
+from collections.abc import Iterable
+
+from symstat.document.mathml import aligned
+from symstat.document.nodes import ALIGNMENTS, DISPLAYS, Node, Writer
+from symstat.document.typst_math import displayed, inline, string
+
+PAGE_LINK = "symstat-page:"
+"""Each page of a book is compiled apart, so a link to another is an address until they are bound."""
+
+
+class Typst(Writer):
+    def _call(self, function: str, part: Node) -> str:
+        return f"#{function}[{self.line(part.children)}];"
+
+    def blocks(self, nodes: Iterable[Node]) -> str:
+        """The words that lead to a display stay on its page."""
+        parts = list(nodes)
+        return "\n\n".join(
+            f"#lead[{self.one(part)}]"
+            if part.kind == "paragraph" and after.kind in DISPLAYS
+            else self.one(part)
+            for part, after in zip(parts, [*parts[1:], Node("")], strict=False)
+        )
+
+    def on_text(self, part: Node) -> str:
+        return f"#{string(part.text)};"
+
+    def on_code(self, part: Node) -> str:
+        return f"#raw({string(part.text)});"
+
+    def on_math(self, part: Node) -> str:
+        return inline(part.text)
+
+    def on_emphasis(self, part: Node) -> str:
+        return self._call("emph", part)
+
+    def on_strong(self, part: Node) -> str:
+        return self._call("strong", part)
+
+    def on_break(self, part: Node) -> str:
+        return "#linebreak();"
+
+    def on_link(self, part: Node) -> str:
+        return self._call(f"link({string(part.text)})", part)
+
+    def on_reference(self, part: Node) -> str:
+        return self.on_link(part._replace(text=PAGE_LINK + part.text.partition("#")[0]))
+
+    def on_paragraph(self, part: Node) -> str:
+        return self.line(part.children)
+
+    def on_heading(self, part: Node) -> str:
+        return self._call(f"heading(level: {int(part.text)})", part)
+
+    def on_label(self, part: Node) -> str:
+        return self._call("small-heading", part)
+
+    def on_display(self, part: Node) -> str:
+        return f"#shown[{displayed(part.text)}]"
+
+    def on_equations(self, part: Node) -> str:
+        return self.on_display(Node("display", aligned(part.text)))
+
+    def on_listing(self, part: Node) -> str:
+        return f"#raw({string(part.text)}, block: true)"
+
+    def on_quote(self, part: Node) -> str:
+        return f"#quotation[{self.blocks(part.children)}]"
+
+    def on_rule(self, part: Node) -> str:
+        return "#line(length: 100%, stroke: hairline)"
+
+    def on_list(self, part: Node) -> str:
+        items = "".join(f"[{self.blocks(item.children)}]," for item in part.children)
+        return f"#enum(start: {int(part.text)}, {items})" if part.text else f"#list({items})"
+
+    def on_table(self, part: Node) -> str:
+        sides = "".join(f"{ALIGNMENTS[side]}," for side in part.text)
+        cells = "".join(f"[{self.line(cell.children)}]," for row in part.children for cell in row.children)
+        return f"#tabular(({sides}), ({cells}))"
+
+    def on_figure(self, part: Node) -> str:
+        return self._call(f"picture({string(part.text)})", part)
+
+    def on_worked(self, part: Node) -> str:
+        return f"#worked[{self.blocks(part.children)}]"
+
+    def on_fold(self, part: Node) -> str:
+        return f"#substeps[{self.blocks(part.children)}]"
