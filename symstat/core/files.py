@@ -12,13 +12,16 @@ from symstat.core.errors import SymstatError
 SHEET = re.compile(r"(.+\.(?:xls[xmb]?|ods))#(.+)", re.IGNORECASE)
 """A workbook and one of its sheets."""
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030")
+FIRST_BYTES = 2**16
 
 
 def in_utf8(content: bytes) -> bytes | None:
     """None if it is not text."""
     import chardet  # slow to import, and most commands read no file
 
-    encoding = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)["encoding"]
+    # Only a byte that is NUL or beyond ASCII can change the verdict on the first ones.
+    examined = FIRST_BYTES if content.isascii() and b"\0" not in content else len(content) + 1
+    encoding = chardet.detect(content, max_bytes=examined, include_encodings=ENCODINGS)["encoding"]
     if encoding is None:
         return None
     return content if encoding in ("ascii", "utf-8") else content.decode(encoding, "replace").encode()
