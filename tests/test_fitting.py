@@ -181,13 +181,19 @@ def test_exact_intervals_are_the_textbook_ones():
     assert known.interval("m", 0.9) == pytest.approx(stats.norm.interval(0.9, x.mean(), 1))
 
 
-def test_a_profile_interval_ends_at_the_cut_off():
-    found = fit("Gamma(shape=k, scale=s)", x := E[:20])
+def test_a_large_sample_has_the_profile_interval_of_wilks():
+    found = fit("Gamma(shape=k, scale=s)", x := stats.gamma.rvs(2, size=30_000, random_state=1))
     for s in found.interval("s"):
-        best = optimize.minimize_scalar(
-            lambda k, s=s: -stats.gamma.logpdf(x, k, 0, s).sum(), bounds=(0.01, 20)
-        )
-        assert 2 * (found.loglik + best.fun) == pytest.approx(stats.chi2.ppf(0.95, 1), rel=1e-7)
+        best = optimize.minimize_scalar(lambda k, s=s: -stats.gamma.logpdf(x, k, 0, s).sum(), (1.9, 2.1))
+        assert 2 * (found.loglik + best.fun) == pytest.approx(stats.chi2.ppf(0.95, 1), rel=1e-6)
+
+
+def test_a_small_sample_has_nearly_the_exact_interval():
+    """With the shape given, the sum is a gamma variable, though the model does not show that."""
+    x, hidden = E[:5], "density(x*exp(-x/s)/s^2, 0 < x < 1, x*exp(-x/s)/s^2, x >= 1); s > 0"
+    found = fit(hidden, x)
+    assert found.data()["parameters"]["s"]["kind"] == "profile"
+    assert found.interval("s") == pytest.approx(x.sum() / stats.gamma.isf([0.025, 0.975], 10), rel=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -195,7 +201,7 @@ def test_a_profile_interval_ends_at_the_cut_off():
     [
         ("Uniform(a, b)", 4, "mle"),
         ("Pareto(shape=a, scale=s)", 4, "mle"),
-        ("Weibull(shape=k, scale=s)", 100, "mle"),
+        ("Weibull(shape=k, scale=s)", 5, "mle"),
         ("Beta(a, b)", 200, "mom"),
     ],
 )

@@ -25,6 +25,11 @@ def place(count: int, i: int, j: int) -> int:
     return 1 + count + i * (i + 1) // 2 + j
 
 
+def information(at: Values, count: int, free: Sequence[int]) -> list[Values]:
+    """The lower triangle of minus the Hessian, in some of the parameters."""
+    return [[-at[place(count, i, j)] for j in free if j <= i] for i in free]
+
+
 def weighted(x: Floats, weights: Floats | None) -> list[tuple[Floats, Floats]]:
     if len(x) <= BLOCK:
         return [(x, ONES[: len(x)] if weights is None else weights)]

@@ -124,6 +124,13 @@ class Problem:
             )
         return found
 
+    def logs(self, theta: Values) -> Floats:
+        """Each observation's term of the log-likelihood, with the censored ones last."""
+        if not self.allows(theta):
+            return np.full(self.size, math.nan)
+        tails = () if self.tails is None else self._log_survival(theta, np.sort(self.tails))
+        return np.concatenate([self.model.log_density(theta, self.x), tails])
+
     def _observed(self) -> Objective:
         model = self.model
         if not model.derived:

@@ -112,7 +112,7 @@ class Fit(Result):
         if (name, level) not in self._intervals:
             index = list(self.estimates).index(name)
             with np.errstate(all="ignore"):
-                found = uncertainty.interval(self._problem, self._peak, index, level, self.se[name])
+                found = uncertainty.interval(self._problem, self._peak, index, level, self.covariance)
             self._intervals[name, level] = found
         return self._intervals[name, level]
 
