@@ -30,10 +30,10 @@ def blocks(x: Floats) -> Iterator[Floats]:
     return (x[start : start + BLOCK] for start in range(0, len(x), BLOCK))
 
 
-def _mean(function: Function, x: Floats) -> float:
-    if len(x) <= BLOCK:
-        return ONES[: len(x)].dot(function(x)) / len(x)
-    return np.add.reduce([ONES[: len(block)].dot(function(block)) for block in blocks(x)]) / len(x)
+def _mean(total: Function, x: Floats) -> float:
+    if (size := len(x)) <= BLOCK:
+        return total(x, ONES[:size]) / size
+    return np.add.reduce([total(block, ONES[: len(block)]) for block in blocks(x)]) / size
 
 
 def _median(function: Function, x: Floats) -> float:
@@ -61,6 +61,7 @@ NAMESPACE = {
     "Trigamma": lambda u: special.zeta(2.0, u),
     "Size": lambda u: np.abs(u) + 1e-150,  # so that its logarithm times its power is 0 at 0
     "Side": np.sign,
+    "dot": np.ndarray.dot,
     "mean": _mean,
     "median": _median,
     "one": np.float64(1),  # divides by zero without raising

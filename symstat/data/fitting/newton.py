@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from operator import mul
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ SINGULAR, RIDGE = 1e-12, 1e-4
 """Shares of a curvature that the other parameters leave. Just beside a level ridge it is small but not 0."""
 MOST_STEPS = 200
 MOST_HALVINGS = 40
+UNBOUNDED = (-math.inf, math.inf)
 
 
 class Peak(NamedTuple):
@@ -77,19 +79,21 @@ def climb(terrain: Terrain, theta: Values, free: Sequence[int], most: int = MOST
     objective, box, allows, size = terrain.objective, terrain.box, terrain.allows, terrain.size
     if not allows(theta) or not math.isfinite((at := objective(theta, free))[0]):
         return Peak(theta, -math.inf)
-    bounded = [k for k, i in enumerate(free) if box[i][0] > -math.inf or box[i][1] < math.inf]
-    travelled, calm, step = [0.0] * len(free), 0, []
+    bounded = [k for k, i in enumerate(free) if box[i] != UNBOUNDED]
+    travelled, calm = [0.0] * len(free), 0
     enough = 1 if size < 10**5 else 100  # a last step of 10^-9 is not worth a pass over so much data
     for _ in range(most):
         gradient, information = _local(at, theta, free, box)
-        step = solved(information, gradient) or []
-        if not (concave := len(step) == len(free)) and not (step := _uphill(information, gradient)):
+        rounded = (step := solved(information, gradient, RIDGE)) is not None
+        concave = rounded or (step := solved(information, gradient)) is not None
+        if step is None and not (step := _uphill(information, gradient)):
             break
-        gain = sum(map(float.__mul__, gradient, step))
-        longest = max([abs(step[k]) for k in bounded], default=0.0)
+        gain, longest = sum(map(mul, gradient, step)), 0.0
+        for k in bounded:
+            longest = abs(step[k]) if abs(step[k]) > longest else longest
         calm = calm + 1 if concave and gain < NOISY * size and longest < 1e-3 else 0
         close = calm > 2 or (calm and gain < enough * CONVERGED * size and longest**2 < enough * 4e-10)
-        if close and (len(free) < 2 or calm > 5 or solved(information, gradient, RIDGE)):
+        if close and (rounded or calm > 5):
             for k in bounded:
                 if theta[free[k]] > VAST and _variance(information, k) * size > FLAT:
                     return _drifting(theta, at[0], free, {k: 1.0}, box)
@@ -97,7 +101,7 @@ def climb(terrain: Terrain, theta: Values, free: Sequence[int], most: int = MOST
             return Peak(last if allows(last) else theta, at[0] + gain / 2, True)
         if concave and gain < DRIFTING * size and longest > 0.3:
             return _drifting(theta, at[0], free, {k: step[k] for k in bounded}, box)
-        share = min(1.0, LONGEST_STEP / longest) if longest else 1.0
+        share = LONGEST_STEP / longest if longest > LONGEST_STEP else 1.0
         for _ in range(MOST_HALVINGS if gain > 1e-15 * size or concave else 0):
             if allows(trial := _stepped(theta, free, step, share, box)):
                 there = objective(trial, free)
@@ -106,10 +110,11 @@ def climb(terrain: Terrain, theta: Values, free: Sequence[int], most: int = MOST
             share /= 2
         else:
             break
-        theta, at = trial, there
+        theta, at, lost = trial, there, False
         for k in bounded:
             travelled[k] += share * step[k]
-        if max(map(abs, travelled), default=0.0) > FARTHEST:
+            lost |= abs(travelled[k]) > FARTHEST
+        if lost:
             break
     return _drifting(theta, at[0], free, {k: travelled[k] for k in bounded if abs(travelled[k]) > 6}, box)
 
@@ -123,8 +128,9 @@ def _drifting(theta: Values, value: float, free: Sequence[int], moves: dict[int,
 
 def _stepped(theta: Values, free: Sequence[int], step: Values, share: float, box: Box) -> Values:
     theta = theta.copy()
-    for i, length in zip(free, step, strict=True):
-        theta[i] = moved(theta[i], share * length, *box[i])
+    for k, i in enumerate(free):
+        lo, hi = box[i]
+        theta[i] = moved(theta[i], share * step[k], lo, hi)
     return theta
 
 
@@ -132,11 +138,13 @@ def _local(at: Values, theta: Values, free: Sequence[int], box: Box) -> tuple[Va
     """The gradient and the lower triangle of minus the Hessian, in the coordinates of `moved`."""
     gradient, information, slopes = [], [], []
     for i in free:
-        slope, bend = stretch(theta[i], *box[i])
-        slopes.append(slope)
+        lo, hi = box[i]
+        slope, bend = stretch(theta[i], lo, hi)
+        slopes.append((i, slope))
         gradient.append(rise := at[1 + i] * slope)
-        first = place(len(box), i, 0)
-        row = [-at[first + j] * slope * other for j, other in zip(free, slopes, strict=False)]
+        first, row = place(len(box), i, 0), []
+        for j, other in slopes:  # a comprehension would take twice as long
+            row.append(-at[first + j] * slope * other)
         row[-1] -= rise * bend
         information.append(row)
     return gradient, information
@@ -144,6 +152,12 @@ def _local(at: Values, theta: Values, free: Sequence[int], box: Box) -> tuple[Va
 
 def solved(lower: list[Values], right: Values, least: float = SINGULAR) -> Values | None:
     """By an LDL factorisation, which at this size is far quicker than NumPy. None unless definite."""
+    if len(right) == 2:  # the commonest size, at which the loops cost four times the arithmetic
+        (a,), (b, c) = lower
+        if not (0 < a < math.inf and math.inf > (pivot := c - b / a * b) > least * abs(c)):
+            return None
+        second = (right[1] - b / a * right[0]) / pivot
+        return [(right[0] - b * second) / a, second] if math.isfinite(second) else None
     factors: list[Values] = []
     pivots: Values = []
     solution: Values = []

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from operator import add
 from typing import Any, Protocol
 
@@ -42,20 +43,25 @@ class Sums:
     """For one formula. The sums that are free of the parameters are taken once."""
 
     def __init__(self, part: Part, x: Floats, weights: Floats | None) -> None:
-        self.part, self.blocks = part, []
-        self.fixed = [float(len(x) if weights is None else weights.sum())]
+        self.terms, self.combine, self.blocks = part.terms, part.combine, []
         totals = None
         for block, weight in weighted(x, weights):
             columns, terms = part.prepare(block)
             totals = _added(totals, [*map(weight.dot, terms)])
-            self.blocks += [(columns, weight)] * bool(columns)
-        self.fixed += map(float, totals or ())
+            if columns:
+                dot = np.ndarray.dot if weights is None else partial(_weighted_dot, weight)
+                self.blocks.append((weight, dot, *columns))
+        self.fixed = [float(len(x) if weights is None else weights.sum()), *map(float, totals or ())]
 
     def __call__(self, theta: Values, free: Sequence[int] = ()) -> Values:
         totals = None
-        for columns, weight in self.blocks:
-            totals = _added(totals, [*map(weight.dot, self.part.terms(theta, *columns))])
-        return [*map(float, self.part.combine(theta, *self.fixed, *(totals or ())))]
+        for block in self.blocks:
+            totals = _added(totals, self.terms(theta, *block))
+        return [*map(float, self.combine(theta, *self.fixed, *map(float, totals or ())))]
+
+
+def _weighted_dot(weights: Floats, a: Floats, b: Floats) -> float:
+    return weights.dot(a * b)
 
 
 def _added(total: list[Any] | None, more: list[Any]) -> list[Any]:

@@ -54,7 +54,7 @@ def _kernel(sample: Sample, log: Expr) -> Kernel:
 
     terms = program(sample)
     columns = terms.columns = list[Expr]()
-    computed = terms.listed(moving)
+    computed = f"[{', '.join(map(terms.summed, moving))}]"
     prepare = program(sample)
     sums = {key: sp.Dummy() for key in (S.One, *fixed, *moving)}
     names = {f"s{i}": symbol for i, symbol in enumerate(sums.values())}
@@ -62,7 +62,7 @@ def _kernel(sample: Sample, log: Expr) -> Kernel:
     totals = combine.listed(sp.Add(*(c * sums[key] for key, c in output.items())) for output in outputs)
     return Kernel(
         prepare.function("x", f"{prepare.listed(columns)}, {prepare.listed(fixed)}"),
-        terms.function(", ".join(["t", *(f"c{i}" for i in range(len(columns)))]), computed),
+        terms.function(", ".join(["t", "weights", "dot", *(f"c{i}" for i in range(len(columns)))]), computed),
         combine.function(", ".join(["t", *names]), totals),
         of_each(sample, sp.Tuple(*slopes)),
     )

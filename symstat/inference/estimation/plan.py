@@ -15,7 +15,7 @@ class Kernel:
     prepare: Source
     """f(x): the columns that `terms` takes, and the terms that are free of the parameters."""
     terms: Source
-    """f(t, *columns): the other terms."""
+    """f(t, weights, dot, *columns): the sums of the others; `dot` gives the weighted sum of a product."""
     combine: Source
     """f(t, count, *the sum of each term)."""
     slopes: Source

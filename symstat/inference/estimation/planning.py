@@ -164,7 +164,10 @@ def formulas_of(estimates: Estimates) -> Formulas:
                 function = averages.spelt(ready(function))
                 inner = Program((), sample.x, body.names)
                 inner.prefix = "w"
-                body.lines += inner.function("x", inner.name(function)).split("\n")
+                spelt = (
+                    ("x, weights", inner.summed(function)) if kind == "mean" else ("x", inner.name(function))
+                )
+                body.lines += inner.function(*spelt).split("\n")
                 body.names[symbol] = f"s{len(body.lines)}"
                 body.lines.append(f"{body.names[symbol]} = {kind}(f, x)")
         return expr

@@ -35,6 +35,16 @@ class Program:
     def listed(self, exprs: Iterable[Basic]) -> str:
         return f"[{', '.join(map(self.name, exprs))}]"
 
+    def summed(self, term: Expr) -> str:
+        """Over the rows, by `weights`. A product's last multiplication is left to `dot`, to save a pass."""
+        *front, last = sp.Mul.make_args(term)
+        base, n = last.as_base_exp()
+        if not front and n.is_Integer and abs(n) > 1:
+            front, last = [base ** (n - sp.sign(n))], base ** sp.sign(n)
+        if front and depends(rest := sp.Mul(*front), self.x) and depends(last, self.x):
+            return f"dot({self.name(rest)}, {self.name(last)})"
+        return f"weights.dot({self.name(term)})"
+
     def name(self, expr: Basic) -> str:
         if self.columns is not None and symbols_in(expr) == {self.x}:
             self.columns += [expr] * (expr not in self.columns)
@@ -54,6 +64,10 @@ class Program:
 
     def _code(self, expr: Basic) -> str:
         name = self.name
+        if expr.is_Add and len(expr.args) == 2:
+            for kept, taken in (expr.args, expr.args[::-1]):
+                if taken.is_Mul and taken.args[0] is S.NegativeOne:
+                    return f"{name(kept)} - {name(-taken)}"
         if expr.is_Add or expr.is_Mul:
             scalars, arrays = separate(expr.args, self.x)
             *front, last = [expr.func(*scalars), *arrays] if scalars and arrays else expr.args
