@@ -9,8 +9,7 @@ import pytest
 from symstat.claims.outcome import Refutation
 from symstat.cli import run
 from symstat.verifying.reports.findings import Findings
-from symstat.verifying.reports.mathml import formula
-from symstat.verifying.reports.page import page
+from symstat.verifying.reports.page import formula, page
 from symstat.verifying.sources.folders import SUFFIXES
 from symstat.verifying.verdict import Verdict
 

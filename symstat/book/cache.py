@@ -5,11 +5,10 @@ import hashlib
 import json
 import os
 import re
-import shutil
 import sys
 import time
 from functools import cache
-from importlib.metadata import distributions
+from importlib.metadata import PackageNotFoundError, requires, version
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +17,8 @@ import platformdirs
 from symstat.core.errors import SymstatError
 from symstat.core.files import write_whole
 
-KEPT_DAYS = 7
-"""For the entries of another version of symstat, after their last use."""
+KEPT_DAYS = 30
+"""After an entry's last use."""
 
 
 def digest(*parts: bytes | str) -> str:
@@ -31,10 +30,13 @@ def digest(*parts: bytes | str) -> str:
 
 @cache
 def fingerprint() -> str:
-    """Of every file of symstat, and of the versions of Python and of the installed libraries."""
+    """Of every file of symstat, and of the versions of Python and of the libraries it uses."""
     package = Path(__file__).parent.parent
     files = sorted(p for p in package.rglob("*") if "__pycache__" not in p.parts and p.is_file())
-    libraries = sorted(f"{found.name} {found.version}" for found in distributions())
+    libraries = []
+    for requirement in requires("symstat") or ():
+        with contextlib.suppress(PackageNotFoundError):
+            libraries.append(version(re.split(r"[^\w.-]", requirement)[0]))
     return digest(
         sys.version, *libraries, *(digest(str(p.relative_to(package)), p.read_bytes()) for p in files)
     )
@@ -45,19 +47,19 @@ class Cache:
         """If `fresh`, entries are written and not read."""
         self.folder = (folder or platformdirs.user_cache_path("symstat")) / f"symstat-{fingerprint()}"
         self.fresh = fresh
+        self._forget_old_entries()
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
-            os.utime(self.folder)
         except OSError as error:
             problem = f"cannot keep a cache in {self.folder.parent}: {error.strerror}"
             raise SymstatError(f"{problem}; name another folder with --cache") from None
-        self._forget_old_versions()
 
     def get(self, key: str) -> Any:
         """None if the entry is missing or damaged."""
         with contextlib.suppress(OSError, ValueError):
             check, _, content = (self.folder / key).read_text("utf-8").partition("\n")
             if not self.fresh and check == digest(key, content):
+                os.utime(self.folder / key)
                 return json.loads(content)
         return None
 
@@ -65,9 +67,11 @@ class Cache:
         content = json.dumps(value)
         write_whole(self.folder / key, f"{digest(key, content)}\n{content}")
 
-    def _forget_old_versions(self) -> None:
-        for other in self.folder.parent.iterdir():
+    def _forget_old_entries(self) -> None:
+        """Those of other versions too. The folder may hold other things, which are left alone."""
+        name, oldest = "[0-9a-f]" * 32, time.time() - KEPT_DAYS * 86400
+        for entry in self.folder.parent.glob(f"symstat-{name}/{name}"):
             with contextlib.suppress(OSError):
-                is_old = time.time() - other.stat().st_mtime > KEPT_DAYS * 86400
-                if is_old and re.fullmatch(r"symstat-[0-9a-f]{32}", other.name):
-                    shutil.rmtree(other)
+                if entry.stat().st_mtime < oldest:
+                    entry.unlink()
+                    entry.parent.rmdir()  # only if it is empty

@@ -24,8 +24,8 @@ from symstat.verifying.sources.reading import LARGEST, decoded
 PICTURES = {b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg"}
 WRAPPERS = {"em": "emphasis", "strong": "strong", "list_item": "item", "th": "cell", "td": "cell"}
 _PARSER = (
-    MarkdownIt("commonmark")
-    .enable("table")
+    MarkdownIt("commonmark", {"typographer": True})
+    .enable(["table", "smartquotes"])
     .use(front_matter_plugin)
     .use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True)
 )

@@ -52,7 +52,10 @@ def _options(context: click.Context, timeout: float) -> dict[str, Any]:
                 raise SymstatError(f"{option.opts[-1]} writes a file, which a page may not do")
             if option.name in OF_THE_BUILD:
                 raise SymstatError(f"{option.opts[-1]} is for the whole build, and not for a block")
-    return context.params | ({"timeout": timeout} if "timeout" in context.params else {})
+    options = context.params | ({"timeout": timeout} if "timeout" in context.params else {})
+    if context.command.name == "sample" and options["seed"] is None:
+        options["seed"] = 0  # so that the same pages give the same book
+    return options
 
 
 def _files(options: dict[str, Any]) -> Iterator[str]:

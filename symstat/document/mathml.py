@@ -9,6 +9,7 @@ from math_core import LatexError, LatexToMathML
 from symstat.core.errors import NotationError
 
 APPLIED, NO_FENCE, BAR, PRIMES = "\u2061", "\u2063", "\u0332", "′″‴⁗"
+DEEPEST = 60
 LINES = {"mover": "overline", "munder": "underline"}
 _CONVERTER = LatexToMathML(
     macros={"substack": r"\begin{subarray}{c}#1\end{subarray}"},
@@ -24,7 +25,12 @@ def mathml(latex: str, display: bool) -> Element:
         markup = _CONVERTER.convert_with_local_state(_ROW_GAP.sub(" ", latex), displaystyle=display)
     except LatexError as error:
         raise NotationError(re.sub(r"^\S*\d: ", "", str(error)).rstrip(".")) from None
-    return fromstring(markup.replace("&ApplyFunction;", APPLIED))
+    root = fromstring(markup.replace("&ApplyFunction;", APPLIED))
+    level = [root]
+    for _ in range(DEEPEST):
+        if not (level := [child for part in level for child in part]):
+            return root
+    raise NotationError("it is nested too deeply")
 
 
 def for_browsers(latex: str, display: bool) -> str:

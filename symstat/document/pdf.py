@@ -4,6 +4,7 @@ import re
 import tempfile
 from collections.abc import Mapping
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +21,8 @@ _ESCAPE = re.compile(r"\\u\{(\w+)\}")
 
 def compiled(body: str, figures: Mapping[str, bytes] | None = None, numbered: bool = False) -> bytes:
     """Typst can see no file but the figures."""
-    typst, installed = extra("typst", "pdf"), needs_installed_fonts(body)
-    fonts = "".join(f"{string(name)}," for name in CHINESE if installed and name in font_families())
+    typst, installed = extra("typst", "pdf"), _needs_installed_fonts(body)
+    fonts = "".join(f"{string(name)}," for name in CHINESE if installed and name in _fonts(True).families())
     options = f"lang: {string(current_language())}, fonts: ({fonts}), numbered: {str(numbered).lower()}"
     source = f"{asset('page.typ').decode()}\n#show: paper.with({options})\n{body}\n"
     with tempfile.TemporaryDirectory() as folder:
@@ -33,20 +34,17 @@ def compiled(body: str, figures: Mapping[str, bytes] | None = None, numbered: bo
             raise SymstatError(f"the PDF could not be set: {error.message}") from None
 
 
-def needs_installed_fonts(body: str) -> bool:
+def _needs_installed_fonts(body: str) -> bool:
     """Whether Typst's own fonts lack a character of it. One that no font has is an error, and not a blank."""
     text = _ESCAPE.sub(lambda found: chr(int(found[1], 16)), body)
-    lacking = [c for c in sorted(set(text)) if not c.isascii() and c.isprintable() and not _has(c, False)]
-    if missing := [c for c in lacking if not _has(c, True)]:
-        advice = "for Chinese, Noto Serif CJK SC (fonts-noto-cjk on Debian and Ubuntu)"
-        raise SymstatError(
-            f"no font on this machine has {' '.join(missing[:5])}, which the PDF needs: install one; {advice}"
-        )
-    return bool(lacking)
-
-
-def font_families() -> list[str]:
-    return _fonts(True).families()
+    special = "".join(c for c in sorted(set(text)) if not c.isascii() and c.isprintable())
+    if _has(special, installed=False):
+        return False
+    if _has(special, installed=True):
+        return True
+    missing = " ".join(islice((c for c in special if not _has(c, installed=True)), 5))
+    advice = "for Chinese, Noto Serif CJK SC (fonts-noto-cjk on Debian and Ubuntu)"
+    raise SymstatError(f"no font on this machine has {missing}, which the PDF needs. Install one: {advice}")
 
 
 @cache
@@ -58,11 +56,12 @@ def _compiler(installed: bool, folder: str | None = None) -> Any:
     return extra("typst", "pdf").Compiler(root=folder, font_paths=_fonts(installed))
 
 
-@cache
-def _has(character: str, installed: bool) -> bool:
+def _has(characters: str, installed: bool) -> bool:
     """Typst refuses a missing glyph only when it writes PDF/A."""
     try:
-        _compiler(installed).compile(f"#{string(character)}".encode(), pdf_standards="a-2b", timestamp=0)
+        _compiler(installed).compile(
+            f"#{string(' '.join(characters))}".encode(), pdf_standards="a-2b", timestamp=0
+        )
     except extra("typst", "pdf").TypstError:
         return False
     return True

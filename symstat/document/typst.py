@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 
-from symstat.document.mathml import aligned
+from symstat.document.mathml import aligned, signs
 from symstat.document.nodes import ALIGNMENTS, DISPLAYS, Node, Writer
 from symstat.document.typst_math import displayed, inline, string
 
+LONGEST_UNBROKEN = 24
+"""In signs, of a formula in a sentence."""
 PAGE_LINK = "symstat-page:"
 """Each page of a book is compiled apart, so a link to another is an address until they are bound."""
 
@@ -31,7 +33,9 @@ class Typst(Writer):
         return f"#raw({string(part.text)});"
 
     def on_math(self, part: Node) -> str:
-        return inline(part.text)
+        return (
+            inline(part.text) if len(signs(part.text)) > LONGEST_UNBROKEN else f"#box({inline(part.text)});"
+        )
 
     def on_emphasis(self, part: Node) -> str:
         return self._call("emph", part)

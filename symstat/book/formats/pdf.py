@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
@@ -21,7 +22,8 @@ from symstat.document.typst_math import string
 def files(book: Book) -> dict[str, bytes]:
     """The front page and the contents have no numbers, so that their length changes no other."""
     front, *rest = book.chapters
-    parts = [*map(_opened, _set(book, book.chapters))]
+    listing = (replace(c, nodes=(*c.nodes, *book.contents(i))) for i, c in enumerate(rest, 1))
+    parts = [*map(_opened, _set(book, [front, *listing]))]
     lengths = [len(part.pages) for part in parts[bool(rest) :]]
     numbers = [*accumulate(lengths, initial=1)]
     if rest:

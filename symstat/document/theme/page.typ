@@ -12,7 +12,8 @@
 #let small-heading(body) = block(sticky: true, above: 1.3em, below: 0.8em, text(fill: accent, strong(body)))
 #let quotation(body) = pad(x: 2em, body)
 #let worked(body) = block(
-  width: 100%, above: 1.2em, below: 1.4em, stroke: (left: 1pt + accent.lighten(65%)), inset: (left: 10pt, y: 2pt), body,
+  width: 100%, above: 1.2em, below: 1.4em, stroke: (left: 1pt + accent.lighten(65%)), inset: (left: 10pt, y: 2pt),
+  { set par(justify: false); body },
 )
 #let substeps(body) = block(width: 100%, stroke: (left: (thickness: 0.6pt, paint: luma(150), dash: "dotted")), inset: (left: 10pt), body)
 

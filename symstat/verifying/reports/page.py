@@ -4,8 +4,10 @@ import html
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from symstat.core.errors import NotationError
+from symstat.document import formulas
+from symstat.document.mathml import aligned, for_browsers
 from symstat.verifying.reports.findings import FAULTS, Findings, place, printable
-from symstat.verifying.reports.mathml import formula
 from symstat.verifying.verdict import Verdict
 
 HEAD = """<!DOCTYPE html>
@@ -30,8 +32,8 @@ article p { margin: .2rem 0 }
 .totals { display: flex; flex-wrap: wrap; gap: 0 1.5rem; list-style: none; padding: 0 }
 .formula { overflow-x: auto; overflow-y: hidden; padding: .5rem 0 }
 .overline { border-top: 1px solid; padding-top: .1em }
-math { font-size: 1.15rem }
-mtd[columnalign=left] { text-align: left; text-align: -webkit-left }
+math { font-size: 1.15rem; width: max-content }
+mtd[style*="text-align: left"] { text-align: -webkit-left !important }
 dl { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: .1rem 1rem; margin: .3rem 0 }
 dl { align-items: baseline }
 dt { opacity: .7 }
@@ -97,6 +99,15 @@ def _facts(verdict: Verdict) -> Iterator[tuple[str, str]]:
             yield "Likely slip", _text(refutation.slip)
     if verdict.given:
         yield "Model", f"<code>{_text(verdict.given)}</code>"
+
+
+def formula(latex: str) -> str:
+    """As MathML; or as text, if it cannot be set."""
+    try:
+        part = formulas.formula(latex, display=True)
+        return for_browsers(aligned(part.text) if part.kind == "equations" else part.text, display=True)
+    except NotationError:
+        return f"<code>{_text(latex)}</code>"
 
 
 def _formula(latex: str) -> str:
