@@ -92,7 +92,7 @@ def test_a_block_with_no_question_gives_the_fact_sheet(build):
         ("- one\n\n  $$\n  x^^5cinput\n  $$", 3, 2, "^^"),
         ("text\n\n![](../secret.csv)", 3, 2, "outside"),
         ("![](x.csv)", 1, 2, "not a PNG"),
-        ("\n\n$$\\int_1^1 x \\, dx = 0$$", 3, 1, "suspect"),
+        ("\n\n$$f(x) = e^-{x}$$", 3, 1, "suspect"),
     ],
 )
 def test_a_fault_names_its_line_and_nothing_is_written(build, text, line, status, words):
