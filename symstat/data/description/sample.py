@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from symstat.core.errors import DataError
 from symstat.core.step import Message, caption, captions
+from symstat.data.blocks import blocks
 from symstat.data.description import formulas, plots
 from symstat.data.lemmas import Lemmas
 from symstat.data.result import Result
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 QUANTILE_METHODS = ("linear", "inverted_cdf", "averaged_inverted_cdf")
 FENCE = 1.5
 MOST_BINS = 100
-BLOCK = 2**13
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,8 @@ class Description(Result):
         self.n, self.min, self.max = len(self._sorted), float(self._sorted[0]), float(self._sorted[-1])
         self.mean, deviations, self.unit = _centred(self._sorted)
         sums = np.zeros(3)
-        for start in range(0, self.n, BLOCK):
-            squares = np.square(part := deviations[start : start + BLOCK])
+        for part in blocks(deviations):
+            squares = np.square(part)
             sums += squares.sum(), squares @ part, squares @ squares
         self._scaled = dict(zip(("B_2", "B_3", "B_4"), (sums / self.n).tolist(), strict=True))
         self._scaled_var = self._scaled["B_2"] * self.n / (self.n - 1) if self.n > 1 else math.nan

@@ -8,8 +8,9 @@ import numpy as np
 
 from symstat.core.errors import DataError
 from symstat.core.step import Message, caption
+from symstat.data.blocks import blocks
 from symstat.data.description import formulas, plots
-from symstat.data.description.sample import BLOCK, Description, shown, summary, worked
+from symstat.data.description.sample import Description, shown, summary, worked
 from symstat.data.lemmas import Lemmas
 from symstat.data.result import Result
 from symstat.data.tables import Table
@@ -113,8 +114,8 @@ def _covariance(columns: list[Floats], units: Floats) -> Floats:
     origins = (
         np.array([np.sort(some := values[:: 1 + n // 1000])[len(some) // 2] for values in columns]) / units
     )
-    for start in range(0, n, BLOCK):
-        deviations = np.array([values[start : start + BLOCK] for values in columns]).T / units - origins
+    for parts in zip(*map(blocks, columns), strict=True):
+        deviations = np.array(parts).T / units - origins
         sums += deviations.sum(axis=0)
         products += deviations.T @ deviations
     return (products - np.outer(sums, sums) / n) / (n - 1)

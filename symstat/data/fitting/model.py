@@ -1,7 +1,7 @@
 """A model's derived functions, compiled once."""
 
 import keyword
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import astuple
 from functools import cached_property
 from typing import Any
@@ -11,23 +11,18 @@ from scipy import special
 
 from symstat import worker
 from symstat.core.memo import memo
+from symstat.data.blocks import BLOCK, blocks
 from symstat.data.tables.cells import Floats
 from symstat.distributions import Functions, functions_of
 from symstat.inference.estimation.plan import Matching, Piece, Plan
 from symstat.numeric.floats import FUNCTIONS
 
 JOBS = "symstat.inference.estimation.jobs"
-BLOCK = 8192
-"""Rows at a time, so that the intermediate arrays stay in the cache."""
 LARGEST_SHAPE = 1e9
 FAR_TAIL, MOST_TERMS = 1e-4, 500
 ONES = np.ones(BLOCK)
 Function = Callable[..., Any]
 Values = list[float]
-
-
-def blocks(x: Floats) -> Iterator[Floats]:
-    return (x[start : start + BLOCK] for start in range(0, len(x), BLOCK))
 
 
 def _mean(total: Function, x: Floats) -> float:

@@ -8,7 +8,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from symstat.data.fitting.model import BLOCK, ONES, Model, Part, Values, blocks
+from symstat.data.blocks import BLOCK, blocks
+from symstat.data.fitting.model import ONES, Model, Part, Values
 from symstat.data.tables.cells import Floats
 
 Box = Sequence[Sequence[float]]
@@ -141,8 +142,7 @@ class Differences:
     def value(self, theta: Values) -> float:
         if not self.allows(theta):
             return -math.inf
-        step = 32 * BLOCK
-        logs = np.concatenate([self.rows(theta, self.x[i : i + step]) for i in range(0, len(self.x), step)])
+        logs = np.concatenate([self.rows(theta, block) for block in blocks(self.x, 32 * BLOCK)])
         return float(logs.sum() if self.weights is None else logs.dot(self.weights))
 
     def __call__(self, theta: Values, free: Sequence[int] = ()) -> Values:

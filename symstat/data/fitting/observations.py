@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from symstat.core.errors import DataError
+from symstat.data.blocks import blocks
 from symstat.data.tables import Column, Table, read_column, read_table
 from symstat.data.tables.cells import Floats
 from symstat.data.tables.table import listed
@@ -45,7 +46,7 @@ def _row(index: int) -> str:
 def _extremes(x: Floats) -> tuple[float, float]:
     """NaN if any value is."""
     if len(x) > CACHED:
-        return _extremes(np.ravel([_extremes(x[i : i + CACHED]) for i in range(0, len(x), CACHED)]))
+        return _extremes(np.ravel([*map(_extremes, blocks(x, CACHED))]))
     return x.item(x.argmin()), x.item(x.argmax())
 
 

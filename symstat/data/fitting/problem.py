@@ -11,7 +11,8 @@ import numpy as np
 
 from symstat.core.errors import DataError, ModelError, TimeLimit
 from symstat.core.memo import memo
-from symstat.data.fitting.model import Function, Model, Values, blocks
+from symstat.data.blocks import blocks
+from symstat.data.fitting.model import Function, Model, Values
 from symstat.data.fitting.newton import Terrain
 from symstat.data.fitting.objective import Blend, Box, Differences, Objective, Sums, Total
 from symstat.data.fitting.observations import Observations

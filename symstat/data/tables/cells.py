@@ -75,7 +75,8 @@ class Numbers:
 
     @cached_property
     def numbers(self) -> Floats:
-        return finite_or_missing(np.ascontiguousarray(self.array, dtype=float))
+        values = np.ascontiguousarray(self.array, dtype=float)
+        return finite_or_missing(values) if self.array.dtype.kind == "f" else values
 
     @cached_property
     def levels(self) -> Levels:

@@ -70,7 +70,7 @@ def _is_blank(cells: pl.Series) -> pl.Series:
 
 def _without_empty_rows(frame: pl.DataFrame, start: int) -> tuple[pl.DataFrame, Indices]:
     # Only the cells that sort before every visible character need a closer look.
-    empty = (frame[:, 0].fill_null("") < "!").arg_true() if frame.width else pl.Series(dtype=pl.UInt32)
+    empty = (frame[:, 0] < "!").fill_null(True).arg_true() if frame.width else pl.Series(dtype=pl.UInt32)
     for cells in frame:
         empty = empty.filter(_is_blank(cells.gather(empty)))
     places = np.arange(start + 1, start + 1 + frame.height)

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from symstat.core.errors import DataError
+from symstat.data.blocks import blocks
 from symstat.data.tables import Table, read_table
 from symstat.data.tables.cells import Floats
 from symstat.data.tables.table import listed
 from symstat.data.testing.options import MOST_COUNTED, numbers, shares
+from symstat.data.testing.samples import BLOCK
 
 TOTAL = r"(?i)total|\b(sum|all)\b|[合总]计"
 
@@ -25,10 +27,14 @@ class Cells:
     dropped: int = 0
 
 
+def _not_counts(values: Floats) -> Any:
+    return np.rint(values).clip(0, MOST_COUNTED) != values
+
+
 def counts_in(table: Table, name: str) -> Floats:
     values = table.numbers(name)
-    if (wrong := ~((values >= 0) & (values <= MOST_COUNTED) & (values == values.round()))).any():
-        row = int(wrong.argmax())
+    if any(_not_counts(block).any() for block in blocks(values, BLOCK)):
+        row = int(_not_counts(values).argmax())
         problem = (
             "the count is missing; write 0 for none"
             if np.isnan(values[row])

@@ -10,6 +10,7 @@ import sympy as sp
 
 from symstat.core.errors import DataError
 from symstat.core.step import Message, caption, captions
+from symstat.data.blocks import blocks
 from symstat.data.tables.cells import Floats
 from symstat.data.testing.cells import FEWEST_EXPECTED, with_law
 from symstat.data.testing.claim import Claim, estimates_grid
@@ -34,13 +35,17 @@ class _Pearson(Outcome):
     law: Law
     letter = "C"
 
-    def __init__(self, setup: Setup, observed: Floats, expected: Floats, freedom: int) -> None:
+    def __init__(self, setup: Setup, observed: Floats, probs: Floats, freedom: int) -> None:
         setup.need_no_side()
-        self.setup, self.observed, self.expected = setup, observed.copy(), expected
-        blocks = (np.s_[start : start + BLOCK] for start in range(0, len(observed), BLOCK))
-        self.statistic = math.fsum(TERM({"O_j": observed[b], "E_j": expected[b]}).sum() for b in blocks)
+        self.setup, self.observed, self._probs, n = setup, observed.copy(), probs, observed.sum()
+        pairs = zip(blocks(observed, BLOCK), blocks(probs, BLOCK), strict=True)
+        self.statistic = math.fsum(TERM({"O_j": o, "E_j": n * p}).sum() for o, p in pairs)
         self.law = pearson_limit(setup.timeout).at({"nu": freedom})
         self.pvalue = self.law.sf(self.statistic)
+
+    @cached_property
+    def expected(self) -> Floats:
+        return self.observed.sum() * self._probs
 
     @cached_property
     def derivation(self) -> Derivation:
@@ -79,19 +84,19 @@ class GoodnessOfFit(_Pearson):
             if self.claim
             else with_probs(counts, options, column)
         )
-        if len(cells.counts) < 2 or not (total := cells.counts.sum()):
+        if len(cells.counts) < 2 or not cells.counts.max():
             raise DataError("the chi2 test needs two or more cells, and some observations")
         self._labels, self.estimates, self.dropped = cells.labels, cells.estimates, cells.dropped
         if not cells.probs.min() > 0:
             label = self.labels[int(cells.probs.argmin())]
             raise DataError(f"the cell {label!r} has the probability 0; leave it out, or join it to another")
         freedom = len(cells.counts) - 1 - len(cells.estimates)
-        super().__init__(setup, cells.counts, total * cells.probs, freedom)
+        super().__init__(setup, cells.counts, cells.probs, freedom)
 
     def _design(self) -> dict[str, Any]:
         if self.estimates:
             raise DataError("the power of a test with estimated parameters is not worked out")
-        return {"n": self.observed.sum(), "probs": self.expected / self.observed.sum()}
+        return {"n": self.observed.sum(), "probs": self._probs}
 
     @property
     def labels(self) -> list[Any]:
@@ -130,7 +135,7 @@ class Independence(_Pearson):
                     f"the {side} {labels[int(totals.argmin())]!r} has no observations; leave it out"
                 )
         freedom = (len(across) - 1) * (len(down) - 1)
-        super().__init__(setup, table.counts, np.outer(across, down / down.sum()), freedom)
+        super().__init__(setup, table.counts, np.outer(across / across.sum(), down / down.sum()), freedom)
 
     def _design(self) -> dict[str, Any]:
         return {"n": self.observed.sum()}
