@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
-from importlib.util import find_spec
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from symstat import worker
 from symstat.codegen.loading import module_of
 from symstat.core.errors import DataError, ModelError, NoClosedForm, SymstatError, TimeLimit
+from symstat.core.extras import require
 from symstat.core.memo import memo
 
 if TYPE_CHECKING:
@@ -51,8 +51,8 @@ class Distribution:
     def compile(self, backend: str = "numpy") -> "Functions":
         if backend not in BACKENDS:
             raise SymstatError(f"{backend!r} is not a back end: use {' or '.join(map(repr, BACKENDS))}")
-        if backend == "numba" and not find_spec("numba"):
-            raise SymstatError('this back end needs numba: in a clone of symstat, run pip install ".[fast]"')
+        if backend == "numba":
+            require(backend)
         return Functions(self, backend)
 
     def sampler(self, method: str, **options: Any) -> "Sampler":

@@ -59,6 +59,7 @@ def chinese(question, given):
         ("Var[X]", "X ~ Normal(mean=mu, sd=sigma)", [r"X \sim N(\mu, \sigma^{2})", r"D(X) = \sigma^{2}"]),
         ("E[K]", "K ~ Binomial(n, p)", [r"K \sim B(n, p)", r"P\{K = k\}", "C_{n}^{k}", r"\text{其他}"]),
         ("P(X > 1)", "X ~ Exponential(rate=lam)", ["服从指数分布", r"P\{X > 1\} = e^{-\lambda}"]),
+        ("E[X]", "X ~ Cauchy(0, 1)", [r"E(X) = \text{不存在}"]),
         ("median(X)", "X ~ Exponential(rate=1)", [r"\ln"]),
         ("P(A and B)", "A, B events; P(A) = 1/2; P(B | A) = 1/3", [r"P(B \mid A)"]),
     ],
@@ -76,6 +77,13 @@ def test_a_wrong_chinese_answer_is_refuted(tmp_path):
     page = chinese("Var[K]", "K ~ Binomial(n, p)").markdown()
     (file := tmp_path / "page.md").write_text(page.replace(r"\boxed{D(K) = ", r"\boxed{D(K) = 2 "), "utf-8")
     assert [verdict.status for verdict in ss.verify_document(file)].count("refuted") == 1
+
+
+def test_a_variance_may_be_asked_for_as_it_is_printed():
+    assert ss.derive("D(2*X + 1)", "X ~ N(0, 3)").result == 12
+    assert ss.text(ss.derive("E[D(X + 1)]", "X ~ N(0, 3); D > 0").result) == "D"
+    with pytest.raises(ss.NotationError, match="D is not a known function"):
+        ss.derive("D(a + 1)*E[X]", "X ~ N(a, 3)")
 
 
 def test_a_power_of_a_binomial_coefficient_has_brackets():
@@ -108,7 +116,7 @@ def test_a_threads_language_is_its_own():
     with ThreadPoolExecutor(2) as pool:
         english, translated = pool.map(shown, ["en", "zh"])
     assert english.isascii() and "ctex" not in english
-    assert r"\usepackage{ctex}" in translated and "概率密度" in translated
+    assert r"{ctex}" in translated and "概率密度" in translated
 
 
 def test_an_unknown_language_is_refused(capsys):

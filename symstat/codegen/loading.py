@@ -5,19 +5,19 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable, Mapping
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from symstat.core.errors import SymstatError
+from symstat.core.extras import require
 
 Loaded = Callable[[str, float, Mapping[str, float]], float]
 """Of a function's name, a point, and the parameters in the order of their names."""
 
 
 def module_of(source: str, target: str) -> dict[str, Any]:
-    if target != "numpy" and not find_spec(target):
-        raise SymstatError(f"this needs {target}: run pip install {target}")
+    if target != "numpy":
+        require(target)
     module: dict[str, Any] = {"__name__": __name__}
     # The source is symstat's own: of the user's text it has only checked names, and comments.
     exec(compile(source, f"<symstat's {target} code>", "exec"), module)

@@ -21,7 +21,7 @@ _ESCAPE = re.compile(r"\\u\{(\w+)\}")
 
 def compiled(body: str, figures: Mapping[str, bytes] | None = None, numbered: bool = False) -> bytes:
     """Typst can see no file but the figures."""
-    typst, installed = extra("typst", "pdf"), _needs_installed_fonts(body)
+    typst, installed = extra("typst"), _needs_installed_fonts(body)
     fonts = "".join(f"{string(name)}," for name in CHINESE if installed and name in _fonts(True).families())
     options = f"lang: {string(current_language())}, fonts: ({fonts}), numbered: {str(numbered).lower()}"
     source = f"{asset('page.typ').decode()}\n#show: paper.with({options})\n{body}\n"
@@ -49,11 +49,11 @@ def _needs_installed_fonts(body: str) -> bool:
 
 @cache
 def _fonts(installed: bool) -> Any:
-    return extra("typst", "pdf").Fonts(include_system_fonts=installed)
+    return extra("typst").Fonts(include_system_fonts=installed)
 
 
 def _compiler(installed: bool, folder: str | None = None) -> Any:
-    return extra("typst", "pdf").Compiler(root=folder, font_paths=_fonts(installed))
+    return extra("typst").Compiler(root=folder, font_paths=_fonts(installed))
 
 
 def _has(characters: str, installed: bool) -> bool:
@@ -62,6 +62,6 @@ def _has(characters: str, installed: bool) -> bool:
         _compiler(installed).compile(
             f"#{string(' '.join(characters))}".encode(), pdf_standards="a-2b", timestamp=0
         )
-    except extra("typst", "pdf").TypstError:
+    except extra("typst").TypstError:
         return False
     return True

@@ -17,6 +17,7 @@ from symstat.core.nodes import (
     Limit,
     Observation,
     Quantity,
+    RandomVariable,
     Statistic,
     Sum,
     is_condition,
@@ -234,6 +235,8 @@ class Reader:
             return self._form(node, items)
         if self._juxtaposes(node):
             return sp.Mul(*self._last_factor(node))
+        if name == "D" and any(isinstance(self.meanings.get(n.text), RandomVariable) for n in node.walk()):
+            return self._quantity(replace(node, text="Var"), items)  # as Chinese books write it
         hint = (
             suggestion(name, [*FUNCTIONS, *QUANTITIES, *FORMS, *STATISTICS])
             or f"; for a product, write {name}*(...)"

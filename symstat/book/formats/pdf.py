@@ -28,7 +28,7 @@ def files(book: Book) -> dict[str, bytes]:
     numbers = [*accumulate(lengths, initial=1)]
     if rest:
         parts.insert(1, _opened(compiled(_contents(rest, numbers))))
-    whole = extra("pikepdf", "pdf").new()
+    whole = extra("pikepdf").new()
     for part in parts:
         whole.pages.extend(part.pages)
     pages = list(whole.pages)
@@ -44,7 +44,7 @@ def files(book: Book) -> dict[str, bytes]:
 
 
 def _opened(content: bytes) -> Any:
-    return extra("pikepdf", "pdf").open(io.BytesIO(content))
+    return extra("pikepdf").open(io.BytesIO(content))
 
 
 def _set(book: Book, chapters: Sequence[Chapter]) -> list[bytes]:
@@ -90,7 +90,7 @@ def _margins(chapters: Sequence[Chapter], lengths: Sequence[int]) -> Iterator[st
 
 
 def _link(pages: Sequence[Any], firsts: dict[str, Any]) -> None:
-    names = extra("pikepdf", "pdf").Name
+    names = extra("pikepdf").Name
     for page in pages:
         for link in page.get("/Annots", ()):
             if "/A" in link and (address := bytes(link.A.get("/URI", b"")).decode()).startswith(PAGE_LINK):
@@ -100,7 +100,7 @@ def _link(pages: Sequence[Any], firsts: dict[str, Any]) -> None:
 
 def _describe(whole: Any, book: Book, firsts: dict[str, Any], unnumbered: int) -> None:
     """The title, the bookmarks, and the numbers that a viewer shows."""
-    pikepdf = extra("pikepdf", "pdf")
+    pikepdf = extra("pikepdf")
     whole.docinfo.Title, whole.Root.Lang = plain(book.chapters[0].title), book.lang
     labels = [0, {"/S": pikepdf.Name.r}] * bool(unnumbered) + [unnumbered, {"/S": pikepdf.Name.D}]
     whole.Root.PageLabels = {"/Nums": labels}

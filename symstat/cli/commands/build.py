@@ -8,7 +8,7 @@ import click
 
 from symstat.book.problems import BAD_INPUT, UNSOLVED, WRONG
 from symstat.cli.output import json_option, lang_option, timeout_option
-from symstat.core.extras import MissingExtra, extra
+from symstat.core.extras import MissingExtra, require
 
 FORMATS = ("html", "pdf", "latex", "markdown")
 STATUSES = {WRONG: 1, BAD_INPUT: 2, UNSOLVED: 3}
@@ -72,7 +72,7 @@ def _possible(asked: tuple[str, ...]) -> tuple[str, ...]:
     """A PDF that cannot be made is an error only if it was asked for by name."""
     try:
         for library in ("typst", "pikepdf") if "pdf" in (asked or FORMATS) else ():
-            extra(library, "pdf")
+            require(library)
     except MissingExtra as error:
         if asked:
             raise

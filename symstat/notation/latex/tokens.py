@@ -101,7 +101,7 @@ PHRASES = by_spelling("""
     and 且
     or 或
     otherwise else elsewhere o.w. o/w 其他 其它 否则 sinon sonst
-    nan undefined
+    nan undefined 不存在
 """)
 LEXEME = re.compile(
     r"\\[A-Za-z]+\*?|\\\\(?:\[[\d.]+[a-z]{2}\])?|\\[ \t\r]*\n|\\."
@@ -259,11 +259,10 @@ def _words(inner: str, font: str) -> Iterator[tuple[str, str]]:
                 ".",
             ):
                 yield "sign", sign
+            elif len(found) == 1 and sign == "nan":
+                yield "word", sign
             elif len(found) == 1 and word.isascii() and word.isalpha():
-                yield (
-                    "word" if (word[1:] and font != "\\mathit") or word in "dE" else "letter",
-                    "nan" if sign == "nan" else word,
-                )
+                yield ("word" if (word[1:] and font != "\\mathit") or word in "dE" else "letter", word)
             else:
                 yield "prose", word
 
