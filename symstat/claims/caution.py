@@ -7,14 +7,14 @@ import sympy as sp
 from sympy import Basic
 
 from symstat.claims.claim import Claim, reader_for
-from symstat.claims.comparing import Trial
+from symstat.claims.comparing import Comparison, Trial
 from symstat.claims.functions import UNNAMED
 from symstat.claims.link import Link
 from symstat.claims.outcome import AN_EQUATION, Outcome
 from symstat.core.build import substitute, symbols_in
 from symstat.core.errors import SymstatError
 from symstat.core.nodes import Binder, DerivativeAt, Quantity, RandomVariable, outermost, random_variables
-from symstat.numeric.numbers import Infinite, ball
+from symstat.numeric.numbers import Infinite, Value, ball
 
 
 def _symbols(expr: Basic) -> set[Basic]:
@@ -93,3 +93,38 @@ def _varies(values: Sequence[object]) -> bool:
     if any(isinstance(value, Infinite) for value in values):
         return any(value is not first for value in others)
     return any(abs(ball(value) - ball(first)) > 1e-9 * abs(ball(first)) for value in others)
+
+
+def in_part(claim: Claim, comparison: Comparison, trials: Sequence[Trial]) -> Outcome | None:
+    """Cases that are written out are each judged alone."""
+    for side in (side for side in claim.sides if isinstance(side, sp.Piecewise)):
+        if any(region[1:] and all(trial.refutes for trial in region) for region in comparison.regions(side)):
+            return None
+    vanishes = any(all(_is_zero(trial.sides[side]) for trial in trials) for side in (0, 1))
+    held = [t for t in trials if t.holds and not _is_special(t) and (vanishes or not _is_zero(t.sides[0]))]
+    if held:
+        where = ", ".join(f"{name} = {value}" for name, value in held[0].exact(comparison.symbols).items())
+        return Outcome("undecided", f"it holds only on part of its domain, as at {where}")
+    if any(
+        isinstance(value, Infinite) and side.has(Binder)
+        for value, side in zip(trials[0].sides, claim.sides, strict=True)
+    ) and not any(t.refutes for t in trials):
+        signed = all(side.sign for t in trials for side in t.sides if isinstance(side, Infinite))
+        if signed and claim.model.laws and comparison.symbols <= claim.parameters:
+            return None
+        return Outcome("undecided", "a side is not finite")
+    return None
+
+
+def _is_zero(value: Value) -> bool:
+    return not isinstance(value, Infinite) and ball(value).contains(0)
+
+
+def _is_special(trial: Trial) -> bool:
+    """Whether a wrong formula may well be right there."""
+    values = [*map(str, trial.point.values())]
+    return (
+        isinstance(trial.sides[0], Infinite)
+        or len(set(values)) < len(values)
+        or bool({"0", "1", "2", "-1"} & set(values))
+    )

@@ -45,6 +45,10 @@ class Claim:
     def model(self) -> Model:
         return build_model(self.given)
 
+    @property
+    def parameters(self) -> set[Basic]:
+        return set(map(parameter, self.model.reader.names))
+
     @cached_property
     def sides(self) -> sp.Tuple:
         return sp.Tuple(self.left, self.right)
@@ -59,8 +63,10 @@ class Claim:
     def strangers(self) -> list[str]:
         """Symbols on one side that nothing accounts for, and that may stand for anything."""
         known = symbols_in(sp.Tuple(*self.stated, *self.sides.atoms(Quantity, DerivativeAt)))
-        lone = (symbols_in(self.left) ^ symbols_in(self.right)) - known if self.sides.has(Quantity) else ()
-        return sorted({s.name for s in lone if not isinstance(s, RandomVariable)} - self.model.reader.names)
+        named = self.sides.has(Quantity) or self.given or any(side.is_Symbol for side in self.sides)
+        lone = (symbols_in(self.left) ^ symbols_in(self.right)) - known if named and not self.size else ()
+        constants = self.model.reader.names - {*self.model.reader.meanings}
+        return sorted({s.name for s in lone if not isinstance(s, RandomVariable)} - constants)
 
     @cached_property
     def conditions(self) -> list[Basic]:
@@ -170,7 +176,7 @@ def _read(link: Link, reader: ClaimReader, left: Node, right: Node) -> Claim:
             others = sp.Tuple(*(c for c in stated if c != equation))
             sides, (*stated,) = (substitute(each, {letter: meaning}) for each in (sides, others))
     if reader.notes.bits and not any(
-        q.name not in ("entropy", "KL", "P", "pmf", "pdf") for q in sides.atoms(Quantity)
+        q.name not in ("entropy", "KL", "E", "P", "pmf", "pdf") for q in sides.atoms(Quantity)
     ):
         sides = substitute(
             sides, {q: q / sp.log(2) for q in outermost(sides, Quantity) if q.name in ("entropy", "KL")}

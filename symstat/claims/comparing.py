@@ -1,6 +1,6 @@
 """Two formulas, compared at seeded points all over their domain."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -43,6 +43,17 @@ class Trial:
     @property
     def refutes(self) -> bool:
         return not self.holds and self.excuse is None
+
+    def exact(self, symbols: Iterable[Basic]) -> dict[str, sp.Rational]:
+        """The values of these symbols, as short fractions."""
+        names = {symbol.name for symbol in symbols}
+        return {
+            name: sp.Rational(int(v.p), int(v.q))
+            if isinstance(v, fmpq) and v.q <= 10**6
+            else sp.nsimplify(float(ball(v).mid()), rational=True)
+            for name, v in self.point.items()
+            if name in names
+        }
 
 
 @dataclass

@@ -1,11 +1,17 @@
 """Printed decimals, which stand for the true value rounded or cut off."""
 
+from contextlib import suppress
 from decimal import Decimal
 
 from flint import ctx
 
+from symstat.claims.claim import Claim, claims
+from symstat.claims.comparing import Trial
+from symstat.claims.link import Link
+from symstat.claims.outcome import Outcome, Undecided
+from symstat.claims.setting import compared
 from symstat.notation.syntax import Node
-from symstat.numeric.numbers import Value, ball
+from symstat.numeric.numbers import Infinite, Unevaluable, Value, ball
 
 
 def places(number: Node) -> int:
@@ -34,3 +40,49 @@ def stands_for(printed: Value, unit: Value, value: Value) -> bool:
         return excess.is_finite() and (
             not (excess < -0.5 or excess > 1 - 1e-9) or (printed == 0 and abs(excess) < 1)
         )
+
+
+def of_numbers(link: Link, claim: Claim, left: Node, right: Node) -> Outcome | None:
+    """The rule for printed decimals, if it applies."""
+    nodes = (left, right)
+    printed = [printed_number(node, link.sign == "≈") for node in nodes]
+    rounded = [part for node in nodes for part in node.walk() if part.kind == "number" and places(part) > 1]
+    if link.sign not in "=≈" or claim.undeclared or not (any(printed) or rounded or link.sign == "≈"):
+        return None
+    trials = (comparison := compared(claim)).general
+    if all(trial.holds for trial in trials):
+        return None
+
+    def moved(number: Node, side: int, trial: Trial) -> Value:
+        """By one in the last place of that number."""
+        nudged = compared(next(claims(link, left, right, number.position)))
+        return ball(comparison.value((nudged.left, nudged.right)[side], trial.point)) - ball(
+            trial.sides[side]
+        )
+
+    if any(isinstance(side, Infinite) for trial in trials for side in trial.sides):
+        return None
+    if number := printed[1] or printed[0]:
+        side = int(printed[1] is not None)
+        if all(stands_for(t.sides[side], moved(number, side, t), t.sides[1 - side]) for t in trials):
+            return Outcome("confirmed", "the decimal is the true value, rounded or cut off")
+        if link.in_document and link.sign == "≈" and "." not in number.text and len(number.text) > 1:
+            unit = 10 ** (len(number.text) - len(number.text.rstrip("0")))
+            if all(
+                abs(ball(t.sides[0]) - ball(t.sides[1])) < unit * abs(moved(number, side, t)) for t in trials
+            ):
+                return Outcome("confirmed", "the number is the true value, rounded up or down")
+        fewest = 2 if link.in_document else 4
+        rounded = [part for part in rounded if part is not number and places(part) >= fewest]
+    elif link.sign == "≈":
+        if len(rounded) == 1 and all(
+            stands_for(t.sides[1], moved(rounded[0], 1, t), t.sides[0]) for t in trials
+        ):
+            return Outcome("confirmed", "the decimal is the true value, rounded or cut off")
+        raise Undecided("it does not say how near the sides are meant to be")
+    if rounded and trials and not comparison.symbols:
+        with suppress(Unevaluable):
+            room = sum(abs(moved(part, side, trials[0])) for part in rounded for side in (0, 1))
+            if abs(ball(trials[0].sides[0]) - ball(trials[0].sides[1])) <= room:
+                raise Undecided("the sides differ by no more than the rounding of their decimals")
+    return None

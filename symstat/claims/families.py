@@ -85,6 +85,9 @@ NAMES = {
         "geometric(?! (series|sum|mean))|几何分布",
         ("Geometric({0})", "NegativeBinomial(1, {0})"),
     ),
+    "Wald": Name(
+        "Wald", "wald.distribution", ("InverseGaussian({0}, {1})", "InverseGaussian({1}/{0}, {1}^2)")
+    ),
     "B": Name("B", "$^", ("Binomial({0}, {1})", "Beta({0}, {1})", "Bernoulli({0})")),
 } | dict(
     [
@@ -109,7 +112,7 @@ NAMES = {
                 "Logistic",
             )
         ),
-        *(_plain(family, 1) for family in ("Rayleigh", "Maxwell", "HalfNormal", "Zipf")),
+        *(_plain(family, 1) for family in ("Rayleigh", "Maxwell", "HalfNormal", "Zipf", "Levy")),
         _plain("BetaBinomial", 3, "BetBin"),
         _shape_and_scale("Weibull", "Wei Weib"),
         _shape_and_scale("Pareto", "Par"),

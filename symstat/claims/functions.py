@@ -8,7 +8,7 @@ from sympy import Basic, Expr, S
 
 from symstat.claims.families import written_law
 from symstat.claims.reading import Letters
-from symstat.core.build import apply, bound, only_if, raised, substitute, symbols_in, whole
+from symstat.core.build import apply, bound, only_if, raised, relation, substitute, symbols_in, whole
 from symstat.core.listing import by_spelling
 from symstat.core.nodes import DerivativeAt, Quantity, RandomVariable, declared, random_variables
 from symstat.model.build import build_model
@@ -40,10 +40,12 @@ OF_A_POINT = by_spelling("""
     mgf M m
     cf varphi phi
     pgf G
+    cgf K
 """)
 """With the variable as a subscript."""
 UNMARKED = ("f", "p", "q", "F", "M", "Q")
 """Those that may go without it."""
+SOMETIMES_UNMARKED = ("h", "S", "G")
 SPECIAL = {
     ("Gamma", 1): "gamma",
     ("Gamma", 2): "uppergamma",
@@ -165,7 +167,9 @@ class Functions(Letters):
                 else only_if(self._member(node, items[0], _as_a_set(below)))
             )
         if name == "hyper":
-            return self._hypergeometric(items)
+            return self._hypergeometric(node, items)
+        if not taken and (found := self._incomplete_beta(node, name, items)) is not None:
+            return found
         if (density := self._named_density(node, items)) is not None:
             return density
         if (found := self._of_a_point(node, name, items, inverse, order)) is not None:
@@ -179,6 +183,12 @@ class Functions(Letters):
             return found
         if any(item.kind in ("given", "token", "comparison") for item in items):
             return None
+        about_a_parameter = (
+            len(items) == 1 and below.kind == "none" and self.main and not taken and not self.samples
+        )
+        if name in ("I", "cal_I") and about_a_parameter and self.anything(items[0]) in self.parameters:
+            self.notes.doubt = "I may not be the information in one observation"
+            return Quantity.of("fisher", self.main, self.value(items[0]))
         if name == "kappa" and below.kind == "number":
             return Quantity.of("cumulant", replace(self, inside=True).value(items[0]), self.value(below))
         special = SPECIAL.get((name, len(items))) or (
@@ -242,7 +252,8 @@ class Functions(Letters):
                 point.kind == "letter" and point.text.islower() and point.children[2].kind == "none"
             )
             if (
-                name not in UNMARKED
+                name not in (*UNMARKED, *SOMETIMES_UNMARKED)
+                or (name in SOMETIMES_UNMARKED and name in self.names)
                 or self.main is None
                 or not (small or name in "fF")
                 or (name == "q" and "Q" not in self.labels)
@@ -258,7 +269,7 @@ class Functions(Letters):
                 if self.declares(point.text.upper()) and not self.labels
                 else subject
             )
-            self.notes.doubt = UNNAMED
+            self.notes.doubt = UNNAMED if name in UNMARKED else f"{name} may be some other function"
         elif not any(part.text[:1].isupper() for part in below.walk()):
             return None
         elif below.kind == "given" and point.kind == "given":
@@ -280,6 +291,8 @@ class Functions(Letters):
         at = self.value(point.children[0] if point.kind == "given" else point)
         if kind == "pdf" and self.is_discrete(subject):
             kind = "pmf"
+        if kind == "cgf":
+            return self.differentiated(lambda t: sp.log(Quantity.of("mgf", subject, t)), at, order)
         return self.differentiated(
             lambda x: Quantity.of(INVERSES[kind] if inverse else kind, subject, x, given=given), at, order
         )
@@ -308,11 +321,27 @@ class Functions(Letters):
         self.notes.conditions += model.assumptions.stated
         return substitute(found.density, {found.x: self.value(first)})
 
-    def _hypergeometric(self, items: Sequence[Node]) -> Expr:
-        lists = [list[Expr]()]
-        for item in items:
-            lists.append([]) if item.kind == "token" else lists[-1].append(self.value(item))
-        return sp.hyper(lists[0], lists[1], *lists[-1])
+    def _hypergeometric(self, node: Node, items: Sequence[Node]) -> Expr:
+        *parameters, z = (self.value(item) for item in items if item.kind != "token")
+        upper, lower = (
+            int(count.text) if count.text.isdigit() else -1 for count in node.children[0].children
+        )
+        if min(upper, lower) < 0 or upper + lower != len(parameters):
+            raise node.error("this hypergeometric function has the wrong number of arguments")
+        return sp.hyper(parameters[:upper], parameters[upper:], z)
+
+    def _incomplete_beta(self, node: Node, name: str, items: Sequence[Node]) -> Expr | None:
+        """B(x; a, b), I(x; a, b) or B_x(a, b)."""
+        if name in ("B", "I") and [item.kind == "token" for item in items] == [False, True, False, False]:
+            x, _, a, b = items
+        elif name == "B" and len(items) == 2 and node.children[0].kind != "none":
+            x, a, b = node.children[0], *items
+        else:
+            return None
+        shapes = [self.value(a), self.value(b)]
+        self.notes.conditions += [relation(sp.Gt, v, 0) for v in (*shapes, self.value(x), 1 - self.value(x))]
+        share = self._function(node, "betainc", [*shapes, self.value(x)])
+        return share if name == "I" else share * self._function(node, "beta", shapes)
 
     def _function(self, node: Node, name: str, args: list[Expr]) -> Expr:
         if name in ("factorial", "binomial"):

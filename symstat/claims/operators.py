@@ -15,6 +15,7 @@ from symstat.core.build import (
     depends,
     parameter,
     relation,
+    split_product,
     substitute,
     symbols_in,
     whole,
@@ -41,6 +42,20 @@ class Antiderivative(Binder):
 
 def _extreme(kind: type, values: Collection[Expr]) -> Expr:
     return apply(kind, *values) if len(values) > 1 else next(iter(values))
+
+
+def _product(term: Expr, k: Expr, lo: Expr, hi: Expr) -> Expr:
+    """A factor that goes up or down by 1 gives a ratio of gamma functions."""
+    found, rest = split_product(term, k)
+    found, others = found ** (hi - lo + 1), []
+    for factor in sp.Mul.make_args(rest):
+        base, power = factor.as_base_exp()
+        if (slope := base.diff(k)) in (1, -1) and power.is_Integer:
+            least, most = (substitute(base, {k: end}) for end in (lo, hi)[::slope])
+            found *= (apply(sp.gamma, most + 1) / apply(sp.gamma, least)) ** power
+        elif factor != 1:
+            others.append(factor)
+    return found * sp.exp(Sum.over(sp.log(sp.Mul(*others)), k, lo, hi)) if others else found
 
 
 def index_of(big: Node) -> str:
@@ -100,11 +115,7 @@ class ClaimReader(Functions):
             not (lo + hi).has(sp.floor, sp.ceiling)
         )
         term = self.binding({index: bound(index)}).value(body)
-        return (
-            Sum.over(term, bound(index), lo, hi)
-            if node.text == "sum"
-            else sp.exp(Sum.over(sp.log(term), bound(index), lo, hi))
-        )
+        return (Sum.over if node.text == "sum" else _product)(term, bound(index), lo, hi)
 
     def _range(self, node: Node, below: Node, above: Node) -> tuple[Expr, Expr]:
         if (

@@ -1,7 +1,7 @@
 """The models that a document declares, as it is read from top to bottom."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -56,6 +56,8 @@ class Scope:
     conventions: dict[str, int]
     declared: dict[str, Declaration] = field(default_factory=dict)
     labels: dict[str, str] = field(default_factory=dict)
+    waiting: tuple[str, Sequence[Node]] | None = None
+    """The last definition, if its variables are still to be declared."""
     unsettled: set[str] = field(default_factory=set)
     """The letters of which this section has said something that is not in a declaration."""
 
@@ -157,22 +159,32 @@ class Scope:
                 self.declare(Declaration(f"{each}{'[1..n]' * sample} ~ {text}", frozenset({each}), law.key))
         if chain.label and text:
             self.labels[chain.label] = name
+        if text and self.waiting and name in mentioned(self.waiting[1]):
+            self.define(*self.waiting)
         return bool(text)
 
-    def define(self, name: str, right: Node) -> None:
-        """From Y = g(X)."""
-        variables = {part.text for part in right.walk() if part.kind == "letter" and part.text[0].isupper()}
-        text = None if name in variables else self.translate("definition", self.link((right,)), right)
+    def define(self, name: str, sides: Sequence[Node]) -> None:
+        """From Y = g(X), by the first of its sides that is understood."""
+        variables = {letter for letter in mentioned(sides) if re.fullmatch("[A-Z]", letter)}
+        if name in variables or any(
+            d.defined and re.search(rf"\b{name}\b", d.text) for d in self._of(variables)
+        ):
+            return  # an equation, or the inverse of a definition
+        text = next(filter(None, (self.translate("definition", self.link((s,)), s) for s in sides)), None)
         if text:
             self.declare(Declaration(f"{name} = {text}", frozenset({name}), defined=True))
-        elif variables and name not in variables:
+        elif variables:
             self.forget(name)
+        self.waiting = (name, sides) if variables and not text else None
+
+    def _of(self, names: set[str]) -> list[Declaration]:
+        return [self.declared[name] for name in names & {*self.declared}]
 
     def end_section(self) -> None:
         for name in [name for name, old in self.declared.items() if old.defined]:
             self.forget(name)
         self.declared = {name: replace(declaration, old=True) for name, declaration in self.declared.items()}
-        self.unsettled = set()
+        self.unsettled, self.waiting = set(), None
 
 
 def as_a_sample(declaration: Declaration, nodes: tuple[Node, ...], spoken_of: bool) -> Declaration:
@@ -183,9 +195,8 @@ def as_a_sample(declaration: Declaration, nodes: tuple[Node, ...], spoken_of: bo
         part.text == "bar" and part.children[0].text == name and part.children[0].children[0].kind == "none"
         for part in parts
     )
-    letters = [
-        part.children[0].kind == "none" for part in parts if part.kind == "letter" and part.text == name
-    ]
+    uses = (part.children for part in parts if part.kind == "letter" and part.text == name)
+    letters = [below.kind == "none" for below, _, tail in uses if tail.kind == "none"]
     if not tilde or not letters or sum(letters) > barred:
         return declaration
     return replace(declaration, text=f"{name}[1..n] ~ {law}", doubted=declaration.doubted or not spoken_of)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import takewhile
 
 from symstat.claims.link import Link
 from symstat.claims.outcome import AN_EQUATION, Outcome
@@ -25,6 +26,7 @@ from symstat.verifying.verdict import Verdict
 
 A_DECLARATION = Outcome("skipped", "not a claim: a declaration")
 OTHERWISE = re.compile(r"other|else|remain|opposite|not |whereas|while|否则|反之|其[他它]", re.IGNORECASE)
+IN_BITS = re.compile(r"\bbits?\b|比特")
 MOST_RETRIES = 8
 
 
@@ -82,7 +84,10 @@ class Reading:
         if found[0].outcome.status in ("skipped", "undecided") and not item.chain:
             scope.unsettled |= subjects(chain)
         if name and second and chain.signs[0] in ("=", ":="):
-            scope.define(name, second)
+            equal = takewhile(
+                lambda pair: pair[0] in ("=", ":="), zip(chain.signs, chain.sides[1:], strict=True)
+            )
+            scope.define(name, [side.readings[0] for _, side in equal if side.readings])
         elif (
             first
             and not found[0].outcome.holds
@@ -146,6 +151,8 @@ class Reading:
             return outcome
         if outcome.reason.endswith("is not declared") and declarations and all(d.old for d in declarations):
             return self._in_context(item, [], replace(link, given="", labels=()))
+        if outcome.reason.startswith("this is in bits") and IN_BITS.search(item.before.prose):
+            return Outcome("confirmed", "it holds in bits")
         if any(d.replaces for d in declarations):
             given = "; ".join((d.replaces or d).text for d in declarations)
             if (earlier := self._in_context(item, [], replace(link, given=given))).holds or (

@@ -12,14 +12,13 @@ from dataclasses import replace
 
 from symstat.core.errors import NotationError
 from symstat.core.listing import words
+from symstat.notation.latex.cursor import FENCES, Cursor
 from symstat.notation.latex.dots import without_dots
 from symstat.notation.latex.tokens import Token, first_digit
 from symstat.notation.limits import DEEPEST_NESTING
 from symstat.notation.syntax import Node
 
 RELATIONS = ("=", "<", "<=", ">", ">=", "!=")
-FENCES = {"(": ")", "[": "]", "\\{": "\\}", "{": "}", "\\langle": "\\rangle", "\\lvert": "\\rvert"}
-FENCES |= {"\\lfloor": "\\rfloor", "\\lceil": "\\rceil"}
 BRACKETS = ("(", "[", "\\{", "{")
 ELEMENTARY = {name: name for name in words("exp log sin cos tan cot sec csc sinh cosh tanh erf erfc sqrt")}
 ELEMENTARY |= {"ln": "log", "arcsin": "asin", "arccos": "acos", "arctan": "atan", "sgn": "sign"}
@@ -49,53 +48,7 @@ def readings(tokens: Sequence[Token], source: str) -> tuple[Node, ...]:
     return (first, _Parser(tokens, source, greedy=False).whole()) if parser.ambiguous else (first,)
 
 
-class _Cursor:
-    def __init__(self, tokens: Sequence[Token], source: str) -> None:
-        self.tokens, self.source, self.at = list(tokens), source, 0
-        self.end = Token("end", "", *(tokens[-1].end if tokens else 0,) * 2)
-
-    def peek(self, ahead: int = 0) -> Token:
-        return self.tokens[self.at + ahead] if self.at + ahead < len(self.tokens) else self.end
-
-    def sees(self, *signs: str, ahead: int = 0) -> bool:
-        return self.peek(ahead).kind == "sign" and self.peek(ahead).text in signs
-
-    def next(self) -> Token:
-        token, self.at = self.peek(), self.at + 1
-        return token
-
-    def takes(self, *signs: str) -> bool:
-        self.at += (found := self.sees(*signs))
-        return found
-
-    def needs(self, *signs: str) -> None:
-        if not self.takes(*signs):
-            raise self.unexpected()
-
-    def unexpected(self) -> NotationError:
-        token = self.peek()
-        problem = (
-            f"unexpected {self.source[token.start : token.end]}"
-            if token.text
-            else "the formula ends too soon"
-        )
-        return NotationError(problem, self.source, token.start)
-
-    def node(self, kind: str, *children: Node, text: str = "") -> Node:
-        position = children[0].position if children else self.tokens[min(self.at, len(self.tokens)) - 1].start
-        return Node(kind, children, text, self.source, position)
-
-    def bars_left(self) -> int:
-        """Before the bracket in hand closes."""
-        depth = count = 0
-        for token in (token for token in self.tokens[self.at :] if token.kind == "sign"):
-            if (depth := depth + (token.text in FENCES) - (token.text in FENCES.values())) < 0:
-                break
-            count += not depth and token.text == "|"
-        return count
-
-
-class _Parser(_Cursor):
+class _Parser(Cursor):
     def __init__(self, tokens: Sequence[Token], source: str, greedy: bool) -> None:
         super().__init__(tokens, source)
         self.greedy, self.ambiguous, self.depth, self.in_bars = greedy, False, 0, False
@@ -508,8 +461,9 @@ class _Parser(_Cursor):
         return self.node("call", *rows, text="Piecewise")
 
     def hypergeometric(self) -> Node:
-        self.scripts()
+        upper = self.scripts()[0]
         function = self.letter(self.next())
         if function.text != "F":
             raise function.error("this prescript is not understood")
-        return replace(function, text="hyper")
+        counts = self.node("group", upper, function.children[0])
+        return replace(function, text="hyper", children=(counts, *function.children[1:]))

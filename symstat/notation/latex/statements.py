@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from symstat.core.errors import NotationError
-from symstat.notation.latex.parser import FENCES, RELATIONS, readings
+from symstat.notation.latex.cursor import FENCES
+from symstat.notation.latex.parser import RELATIONS, readings
 from symstat.notation.latex.tokens import Token, tokens
 from symstat.notation.syntax import Node
 
