@@ -109,7 +109,7 @@ def test_the_formulas_give_the_exact_values():
 
 
 def test_the_derivation_reaches_the_textbook_form():
-    notes = "g*m - g*m*p - r - (b + g)*Sum((m - k - n)*binomial(m, k)*p^k*(1 - p)^(m - k), k, 0, m - n - 1)"
+    notes = "g*m*(1 - p) - r - (b + g)*Sum((m - k - n)*binomial(m, k)*p^k*(1 - p)^(m - k), k, 0, m - n - 1)"
     assert notes in [ss.text(step.after) for step in ss.overbook().derivation.steps]
 
 

@@ -69,11 +69,11 @@ def test_a_pole_does_not_flatten_the_curve():
 
 def test_the_gap_from_a_limit_counts_both_sides_of_a_jump():
     found = chart("K ~ Binomial(n, 0.3)", against="N(0.3*n, 0.21*n)", n=[5, 60])
-    for n, row, bars in zip((5, 60), found.findings[0].rows, found.panels[0].series, strict=False):
+    for n, shown, bars in zip((5, 60), found.findings[0].rows[0][1:], found.panels[0].series, strict=False):
         k, exact = np.arange(n + 1), stats.binom(n, 0.3)
         normal = stats.norm(0.3 * n, math.sqrt(0.21 * n)).cdf(k)
         gap = max(abs(exact.cdf(k) - normal).max(), abs(exact.cdf(k - 1) - normal).max())
-        assert row[-1] == pytest.approx(gap, abs=1e-4)
+        assert shown == pytest.approx(gap, abs=1e-4)
         assert bars.y == pytest.approx(exact.pmf(bars.x[:-1] + 0.5))
 
 
@@ -99,7 +99,7 @@ def test_running_means_settle_on_the_expectation_only_if_there_is_one():
 def test_the_gap_of_an_ecdf_is_kolmogorovs_statistic():
     law = ss.distribution("X ~ N(0, 1)")
     draws = law.compile().sample(500, rng=7)
-    gaps = [gap for _, gap in ecdf_chart(law, [10, 500], {}, 7).findings[0].rows]
+    ((_, *gaps),) = ecdf_chart(law, [10, 500], {}, 7).findings[0].rows
     assert gaps == pytest.approx([stats.kstest(draws[:n], "norm").statistic for n in (10, 500)], abs=1e-4)
 
 

@@ -67,6 +67,8 @@ class Step:
     generic: frozenset[Basic] = frozenset()
     """The symbols at single values of which the sides may differ, as two versions of a density may."""
     lang: str | None = None
+    label: Basic | None = None
+    """A short name for `before`, which a reader sees in its place."""
 
     @property
     def rule(self) -> str:

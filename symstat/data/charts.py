@@ -27,10 +27,10 @@ class Charted(Result):
         self.chart = chart
 
     def findings(self) -> list[Block]:
-        return [*self.chart.findings]
+        return [*self.chart.summary, *self.chart.findings]
 
     def outline(self) -> list[Block]:
-        return self.findings()
+        return [*self.chart.findings]
 
     def draw(self, figure: "Figure") -> None:
         self.chart.draw(figure)

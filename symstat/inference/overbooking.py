@@ -59,9 +59,20 @@ def derive_flight(answer: Callable[[str, str], Trace]) -> Flight:
     loss = tidy((room - full) / (x - n), facts)
     whole, partial = total(room, zero, m), total(x - n, zero, m - n - 1)
     work.then(whole - loss * partial, "complete the profit sum", k=k, loss=loss)
-    with_room = _put_in(work, whole, answer(text(whole), MODEL), "put the whole sum in")
+    mean = answer(text(Quantity.of("E", absent)), MODEL)
+    linear, with_room = (
+        substitute(room, {x: tidy(m - value, facts)}) for value in (mean.question, mean.result)
+    )
+    _put_in(
+        work,
+        whole,
+        "whole sum is a mean",
+        replace(mean, question=linear, result=with_room),
+        "put the whole sum in",
+    )
     in_sums = work.line
-    turned_away = _put_in(work, partial, answer(text(partial), MODEL), "put the partial sum in")
+    longer = answer(text(total(x - n, zero, m - n)), MODEL)
+    turned_away = _put_in(work, partial, "one more term", longer, "put the partial sum in")
 
     risk = _by_the_small_tail(answer("P(m - K - n > j)", MODEL))
     expected = replace(
@@ -81,7 +92,9 @@ def derive_flight(answer: Callable[[str, str], Trace]) -> Flight:
         comes * (fare - (fare - penalty) * filled.question),
         Message("one more ticket", comes=comes, fare=fare, penalty=penalty),
     )
-    gain.steps += filled.steps
+    profit_at = sp.Function("S")
+    label = sp.Add(profit_at(m + 1), -profit_at(m), evaluate=False)
+    gain.steps = [replace(gain.steps[0], label=label), *filled.steps]
     gain.then(substitute(gain.line, {filled.question: filled.result}), "put the chance of a full plane in")
     rule = relation(sp.Ge, filled.result, fare / (fare - penalty))
     before, after = _least(relation(sp.Le, gain.line, 0)), _least(rule)
@@ -90,9 +103,10 @@ def derive_flight(answer: Callable[[str, str], Trace]) -> Flight:
     return Flight(expected, risk, best, with_room, turned_away, rule)
 
 
-def _put_in(work: Working, part: Expr, trace: Trace, why: str) -> Expr:
-    """The steps to a sum's value, and then the line with that value in it."""
+def _put_in(work: Working, part: Expr, recast: str, trace: Trace, why: str) -> Expr:
+    """The steps to a sum's value, by way of the trace's question; then the line with that value in it."""
     work.line = substitute(work.line, {part: trace.result})
+    work.steps.append(Step(Message(recast), part, trace.question))
     work.steps += [*trace.steps, Step(Message(why), work.steps[0].before, work.line)]
     return trace.result
 

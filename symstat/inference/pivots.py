@@ -51,7 +51,7 @@ def invert(formula: str, unknown: str, ends: tuple[str, str], known: str) -> Ite
     rising = where.sign(tidy(expr.diff(where.x), where.inside)) > 0
     crossing = Root.over(relation(sp.Eq, expr, LEVEL), where.x, where.lo, where.hi)
     message = Message("test rises" if rising else "test falls", unknown=where.x)
-    yield encode(Inversion(bound, rising, Step(message, crossing, bound, conditions)))
+    yield encode(Inversion(bound, rising, Step(message, crossing, bound, conditions, label=where.x)))
 
 
 def depart(formula: str, unknown: str, claimed: str, known: str) -> Iterator[bytes]:

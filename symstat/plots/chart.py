@@ -85,6 +85,8 @@ class Chart:
     panels: list[Panel]
     findings: Sequence[Block] = field(default_factory=list)
     """What the picture shows, in numbers."""
+    summary: Sequence[Block] = field(default_factory=list)
+    """What stands for the picture where it cannot be seen."""
 
     def draw(self, figure: "Figure") -> None:
         figure.set_size_inches(ONE_PANEL if len(self.panels) == 1 else TWO_PANELS)

@@ -1,12 +1,13 @@
 """A law at several values of its parameters, beside a second law if one is given."""
 
 from collections.abc import Mapping
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 
 from symstat.core.errors import ModelError
-from symstat.core.step import Message
+from symstat.core.step import Message, caption, captions
 from symstat.numeric.floats import Array
 from symstat.plots.chart import Chart, Panel, Series
 from symstat.plots.curves import Curve, both
@@ -35,25 +36,27 @@ def law_chart(target: Target, values: Mapping[str, Any], against: str | None = N
     else:
         shapes = [Exact(law, taken_by(law, each)) for each in every]
     curves = [Curve(*each) for each in zip(labels, shapes, COLOURS, strict=False)]
-    rows: list[list[Any]] = [
-        [label or target.of, *quartiles(shape)] for label, shape in zip(labels, shapes, strict=True)
-    ]
-    header: list[str | Message] = [""]
-    header += (Message(f"caption {name}") for name in ("lower quartile", "median", "upper quartile"))
-    findings: list[Block] = [Grid(header, rows)]
+    names = [label or target.of for label in labels]
+    findings: list[Block] = []
     if against and other:
         shared = not set(words) & set(other.parameters)
         limits = [shape_of(other, each, rng) for each in (every[:1] if shared else every)]
         colours = [MARK] if len(limits) == 1 else COLOURS
         curves += [Curve(against, *each, True) for each in zip(limits, colours, strict=False)]
-        header.append(Message("caption greatest gap"))
-        for i, row in enumerate(rows):
-            row.append(round(greatest_gap(shapes[i], limits[i % len(limits)]), 4))
+        gaps = [greatest_gap(shape, limit) for shape, limit in zip(shapes, cycle(limits))]
+        findings.append(gap_table(names, gaps))
         findings.append(Prose([Message("gap between laws", law=against)]))
     if any(isinstance(curve.shape, Drawn) for curve in curves):
         title += f" ({SIMULATED:,} draws)"
         findings.append(Prose([Message("law simulated", count=f"{SIMULATED:,}")]))
-    return Chart(title, both(curves, view_of([curve.shape for curve in curves]), target.of), findings)
+    header = ["", *captions("lower quartile", "median", "upper quartile")]
+    summary = Grid(header, [[name, *quartiles(shape)] for name, shape in zip(names, shapes, strict=True)])
+    panels = both(curves, view_of([curve.shape for curve in curves]), target.of)
+    return Chart(title, panels, findings, [summary])
+
+
+def gap_table(names: list[str], gaps: list[float]) -> Grid:
+    return Grid(["", *names], [[caption("greatest gap"), *(round(gap, 4) for gap in gaps)]])
 
 
 def shape_of(law: Any, values: Values, rng: Any) -> Shape:

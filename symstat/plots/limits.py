@@ -12,7 +12,7 @@ from symstat.core.step import Message
 from symstat.derivation import Derivation
 from symstat.plots.chart import Chart, Panel, Series
 from symstat.plots.curves import Curve, totals
-from symstat.plots.laws import shape_of, single
+from symstat.plots.laws import gap_table, shape_of, single
 from symstat.plots.settings import only_setting, titled
 from symstat.plots.shapes import Drawn, greatest_gap, view_of
 from symstat.plots.style import COLOURS, MARK
@@ -40,7 +40,7 @@ def means_chart(target: Target, size: int, values: Mapping[str, Any], rng: Any =
         [f"n = {mark:,}", *(float(f"{y:.4g}") for y in paths[:, n == mark].flat)] for mark in marks
     ]
     header = [Message("caption run", number=str(i + 1)) for i in range(PATHS)]
-    return Chart(titled(target.given, setting), [panel], [Grid(["", *header], rows)])
+    return Chart(titled(target.given, setting), [panel], summary=[Grid(["", *header], rows)])
 
 
 def ecdf_chart(target: Target, sizes: Sequence[int], values: Mapping[str, Any], rng: Any = 0) -> Chart:
@@ -50,10 +50,12 @@ def ecdf_chart(target: Target, sizes: Sequence[int], values: Mapping[str, Any], 
     draws = single(law.sample(max(sizes), random, **setting), target.of)
     curves = [Curve(f"n = {n:,}", Drawn(draws[:n]), COLOURS[i]) for i, n in enumerate(sizes)]
     truth = shape_of(law, setting, random)
-    rows: list[list[Any]] = [[curve.label, round(greatest_gap(curve.shape, truth), 4)] for curve in curves]
+    gaps = gap_table(
+        [curve.label for curve in curves], [greatest_gap(curve.shape, truth) for curve in curves]
+    )
     curves.append(Curve("the law" + ", simulated" * isinstance(truth, Drawn), truth, MARK, dashed=True))
     panel = totals(curves, view_of([truth]), target.of)
-    return Chart(titled(target.given, setting), [panel], [Grid(["", Message("caption greatest gap")], rows)])
+    return Chart(titled(target.given, setting), [panel], [gaps])
 
 
 def _sizes(given: Any, least: int) -> list[int]:

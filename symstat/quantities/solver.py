@@ -184,12 +184,12 @@ class Solver:
     def symbol(self, preferred: Sequence[str], *avoid: Basic) -> Expr:
         return parameter(self.name(preferred, *avoid))
 
-    def introduce(self, meaning: Basic) -> RandomVariable:
+    def introduce(self, meaning: Basic, preferred: str = "") -> RandomVariable:
         """The variable that stands for an expression, the same throughout the derivation."""
         if meaning not in self.introduced:
             names = {*self.facts.names, *self.facts.asked, *self.model.reader.meanings}
             taken = names | {variable.name for variable in self.introduced.values()}
-            self.introduced[meaning] = RandomVariable(unused("TWVUZY", taken), real=True)
+            self.introduced[meaning] = RandomVariable(unused(f"{preferred}TWVUZY", taken), real=True)
         return self.introduced[meaning]
 
 

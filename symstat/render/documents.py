@@ -110,6 +110,10 @@ def _display(block: Equations) -> str:
     return body
 
 
+def _cell(content: object, shown: str) -> Node:
+    return node("cell", _sentence(content) if isinstance(content, Message) else [Node("text", shown)])
+
+
 def _typeset(block: Block) -> Node:
     if isinstance(block, Heading):
         return node("heading", _sentence(block.message), str(block.level))
@@ -119,7 +123,8 @@ def _typeset(block: Block) -> Node:
         parts = [part for sentence in block.sentences for part in (gap, *_sentence(sentence))]
         return node("paragraph", [*case, *parts[1:]])
     if isinstance(block, Grid):
-        rows = (node("row", (node("cell", [Node("text", cell)]) for cell in row)) for row in block.cells)
+        pairs = zip((block.header, *block.rows), block.cells, strict=True)
+        rows = (node("row", map(_cell, *pair)) for pair in pairs)
         return node("table", rows, "".join("lr"[right] for right in block.numeric))
     return Node("equations", _display(block))
 

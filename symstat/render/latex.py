@@ -10,7 +10,7 @@ from sympy import Basic, Expr, S
 from symstat.core.build import INDEX, substitute
 from symstat.core.law import Follows
 from symstat.core.layout import Fraction
-from symstat.core.nodes import Binder, Observation, Quantity, Statistic, is_matrix, loose_variables
+from symstat.core.nodes import Binder, Observation, Quantity, Statistic, is_matrix, loose_variables, outermost
 from symstat.core.printer import KEYWORD, Printer
 
 LETTERS = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi rho sigma tau upsilon
@@ -176,6 +176,7 @@ class LatexPrinter(Printer):
         members = {
             v: Observation.of(v, INDEX) for v in loose_variables(body) if not isinstance(v, Observation)
         }
+        members |= {inner: inner for inner in outermost(body, Statistic)}  # it has an index of its own
         skipped = rf" \ne {self.listed(member.index for member in statistic.without)}" * bool(
             statistic.without
         )

@@ -20,6 +20,7 @@ from symstat.core.trace import Trace
 from symstat.core.wording import SECTIONS
 from symstat.numeric.evaluate import evaluate
 from symstat.numeric.numbers import Unevaluable, ball
+from symstat.render.means import with_long_means_as_sums
 
 
 @dataclass
@@ -67,10 +68,13 @@ class Equations:
 
 @dataclass
 class Grid:
-    """A table. Its strings stay text in every format, and its floats are shown to six digits."""
+    """A table. Its strings stay text in every format, and its floats are shown to six digits.
+
+    Only a message may hold formulas.
+    """
 
     header: Sequence[str | Message]
-    rows: Sequence[Sequence[str | float]]
+    rows: Sequence[Sequence[str | Message | float]]
 
     @property
     def cells(self) -> list[list[str]]:
@@ -82,13 +86,16 @@ class Grid:
     @property
     def numeric(self) -> list[bool]:
         """For each column."""
-        return [any(not isinstance(row[i], str) for row in self.rows) for i in range(len(self.header))]
+        return [
+            any(not isinstance(row[i], str | Message) for row in self.rows) for i in range(len(self.header))
+        ]
 
 
 Block = Heading | Prose | Equations | Grid
 
 
 def derivation_outline(trace: Trace) -> list[Block]:
+    trace = with_long_means_as_sums(trace)
     writer = _Writer(
         [
             Heading(1, Message("text", text=trace.question)),
@@ -102,6 +109,7 @@ def derivation_outline(trace: Trace) -> list[Block]:
 
 def sheet_outline(entries: Sequence[tuple[str | Basic, Trace | str]]) -> list[Block]:
     """A step that an earlier entry showed is not shown again."""
+    entries = [(title, with_long_means_as_sums(t) if isinstance(t, Trace) else t) for title, t in entries]
     traces = [trace for _, trace in entries if isinstance(trace, Trace)]
     shared = (
         [condition for condition in traces[0].assumptions if all(condition in t.assumptions for t in traces)]
@@ -123,7 +131,8 @@ def sheet_outline(entries: Sequence[tuple[str | Basic, Trace | str]]) -> list[Bl
             *(Equations(t.question, [t.result]) for t in solved),
         ]
     for title, trace in entries:
-        writer.blocks.append(Heading(2, _title(title)))
+        asked = trace.question if isinstance(title, Basic) and isinstance(trace, Trace) else title
+        writer.blocks.append(Heading(2, _title(asked)))
         if isinstance(trace, str):
             writer.blocks.append(Prose([Message("not derived", text=trace)]))
             continue
@@ -242,6 +251,7 @@ class _Writer:
             continues = step.before == self.line and step.conditions == self.conditions
             if not continues:
                 self.head = start[0] if start and step.before == start[1] else step.before
+                self.head = self.head if step.label is None else step.label
             if step.substeps:
                 head = self.head
                 self._steps(step.substeps, (head, step.before), depth + 1)

@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -9,8 +10,8 @@ import numpy as np
 import sympy as sp
 from sympy import Basic
 
+from symstat.core.build import relation
 from symstat.core.step import Message, caption
-from symstat.core.text import customary, text
 from symstat.data.result import Result
 from symstat.data.testing.laws import NullLaw
 from symstat.data.testing.options import Setup
@@ -127,9 +128,13 @@ class Outcome(Result):
 
     def findings(self) -> list[Block]:
         rejected = self._rejected()
-        rows = [
-            [caption("null law"), str(Message("text", text=shown_law(self.law)))],
-            [caption("rejection region"), caption("empty") if rejected is None else customary(rejected)],
+        observed = relation(sp.Eq, sp.Symbol(self.letter), numeral(self.statistic))
+        rows: list[Sequence[str | Message]] = [
+            [caption("null law"), Message("text", text=shown_law(self.law))],
+            [
+                caption("rejection region"),
+                caption("empty") if rejected is None else Message("text", text=rejected),
+            ],
             [caption("p-value"), chance(self.pvalue)],
             *self._estimates(),
         ]
@@ -137,7 +142,7 @@ class Outcome(Result):
             Heading(1, Message(f"test title {self.setup.kind}")),
             Prose([self._hypotheses()]),
             *self._evidence(),
-            Grid([caption("statistic"), f"{self.letter} = {text(numeral(self.statistic))}"], rows),
+            Grid([caption("statistic"), Message("text", text=observed)], rows),
             *self._conclusion(),
         ]
 

@@ -9,6 +9,7 @@ from symstat.calculus.tidy import tidy
 from symstat.calculus.working import Working
 from symstat.core.build import depends, only_if, substitute
 from symstat.core.errors import Declined
+from symstat.core.law import Atom
 from symstat.core.nodes import Binder, DerivativeAt, Integral, Statistic, Sum, Unsolved, outermost
 from symstat.core.step import Message, Step
 from symstat.inference.estimation.averages import Averages, by_parts
@@ -51,18 +52,27 @@ class Likelihood:
             return sp.Add(*(share * slope for share, slope in zip(self.shares, slopes, strict=True)))
         return by_parts(self.sample, slopes)
 
-    def steps(self) -> list[Step]:
+    def steps(self, in_statistics: bool = False) -> list[Step]:
+        """The logarithm may go on to a form in which the data enter only through sums."""
         sample, averages = self.sample, self.averages
-        product = Statistic.of("prod", averages.shown(sp.Add(*self.terms)))
+        product = Statistic.of("prod", averages.shown(self._factor()))
         key = "likelihood on its support" if sample.varies(sp.Tuple(*sample.ends)) else "likelihood"
         steps = [Step(Message(key), sample.quantity("likelihood", *sample.unknown), product)]
         work = Working(sample.quantity("loglik", *sample.unknown), sample.facts)
         work.then(averages.shown(averages.total(self.logarithm)), "log-likelihood")
-        if self.separable:
+        if in_statistics and self.separable:
             work.then(averages.shown(averages.total(self.logarithm, sample.unknown)), "over the statistics")
         shares = self.shares.items() if self.blended else ()
         meanings = (Step(Message("share of a part"), *map(averages.shown, pair)) for pair in shares)
         return [*steps, *work.steps, *meanings]
+
+    def _factor(self) -> Expr:
+        """One observation's. Two masses make one formula, as p^x*(1 - p)^(1 - x) does."""
+        parts = self.sample.law.parts
+        if self.blended or len(parts) != 2 or not all(isinstance(part, Atom) for part in parts):
+            return sp.Add(*self.terms)
+        powers = (by_parts(self.sample, [*pair]) for pair in ((S.One, S.Zero), (S.Zero, S.One)))
+        return sp.Mul(*(part.formula**power for part, power in zip(parts, powers, strict=True)))
 
     def score_step(self, theta: Expr) -> Step:
         total = self.averages.shown(self.averages.total(self.score(theta), [theta]))

@@ -168,7 +168,16 @@ class Maximum:
         others = {other: hat for other, hat in self.estimates.hats.items() if other != theta}
         n, hats = self.sample.size, self.estimates.hats
         slope = DerivativeAt.over(n * averages.shown(score, others), theta, hats[theta], S.One)
-        check = Step(Message("second order", parameter=theta), slope, n * averages.shown(curvature, hats))
+        # Of a profile, it is not the log-likelihood's own second derivative.
+        label = (
+            None
+            if self.eliminated
+            else DerivativeAt.over(
+                self.sample.quantity("loglik", *self.sample.unknown), theta, hats[theta], sp.Integer(2)
+            )
+        )
+        why = Message("second order", parameter=theta)
+        check = Step(why, slope, n * averages.shown(curvature, hats), label=label)
         return Found(theta, root, "profile is stationary" if self.eliminated else "score is zero", [check])
 
     def _curvature(self, score: Expr, theta: Expr) -> Expr:

@@ -28,7 +28,7 @@ def estimation(question: Quantity, given: str) -> Trace:
         moments = Moments(sample)
         return moments.estimates.trace(asked, moments.conditions)
     likelihood = Likelihood(sample)
-    steps = likelihood.steps()
+    steps = likelihood.steps(in_statistics=True)
     try:
         result: Basic = likelihood.sufficient()
     except Declined:

@@ -32,6 +32,7 @@ def derive(terms: Terms) -> Derived:
             Message("add the log-densities"),
             terms.total(sp.log(substitute(density, {error: residual}))),
             loglik,
+            label=terms.named("loglik", *terms.terms) if len(terms.terms) <= WIDEST else None,
         ),
         Title("normal equations"),
     ]
@@ -44,9 +45,8 @@ def derive(terms: Terms) -> Derived:
             for t in terms.terms.values()
         ]
     for b, (left, right) in zip(terms.terms, sides, strict=True):
-        pages.append(
-            Step(Message("score of a coefficient", coefficient=b), slope(loglik, b), pull * (right - left))
-        )
+        why = Message("score of a coefficient", coefficient=b)
+        pages.append(Step(why, slope(loglik, b), pull * (right - left), label=terms.named("score", b)))
     pages += [Message("set the scores to 0"), *(Shown(*pair) for pair in sides), _no_better(terms)]
 
     solution = Solution(terms, sides) if len(terms.terms) <= Solution.MOST else None
@@ -57,7 +57,8 @@ def derive(terms: Terms) -> Derived:
     least, hidden = terms.total(terms.residual**2), sp.Dummy()
     score = substitute(substitute(loglik, {squares: hidden}).diff(sigma), {hidden: least})
     why = Message("score of the spread", sigma=sigma)
-    pages.append(Step(why, root(score, S.Zero, sigma, S.Zero), sp.sqrt(least / terms.size)))
+    spread = root(score, S.Zero, sigma, S.Zero)
+    pages.append(Step(why, spread, sp.sqrt(least / terms.size), label=terms.named("mle", sigma)))
     pages += [*(solution.variances(sigma) if solution else ()), *names.inference(sigma, least)]
     if not solution:
         return Derived(pages, sp.Tuple(*(relation(sp.Eq, *pair) for pair in sides)), {})

@@ -6,7 +6,7 @@ import sympy as sp
 from sympy import Basic, Expr, S
 
 from symstat.core.build import parameter, substitute
-from symstat.core.nodes import Statistic, outermost
+from symstat.core.nodes import Quantity, Statistic, outermost
 from symstat.core.step import Message, Step
 from symstat.inference.regression.terms import Page, Shown, Terms, chain, root
 
@@ -29,9 +29,13 @@ class Solution:
         self.explicit: dict[Basic, Basic] = {}
         for b, formula in reversed(self.formulas.items()):
             self.explicit[b] = substitute(formula, self.explicit)
+        hats: dict[Basic, Basic] = {b: terms.named("mle", b) for b in terms.terms}
         self.pages += [
             Message("least-squares estimates"),
-            *(Shown(*pair, boxed=True) for pair in reversed(self.formulas.items())),
+            *(
+                Shown(hats[b], substitute(formula, hats), True)
+                for b, formula in reversed(self.formulas.items())
+            ),
         ]
 
     def _centred(self, term: Expr) -> Expr:
@@ -49,6 +53,7 @@ class Solution:
             root(left, right, a),
             (Message("solve a normal equation", coefficient=a), in_sums),
             (Message("in terms of means"), self.formulas[a]),
+            label=a,
         )
         for b, term in self.others.items():
             left, right = equations[b]
@@ -76,7 +81,7 @@ class Solution:
                 else "solve a normal equation"
             )
             found[b] = self.formulas[b] = _solved(left, right, b)
-            self.pages.append(Step(Message(key, coefficient=b), root(left, right, b), found[b]))
+            self.pages.append(Step(Message(key, coefficient=b), root(left, right, b), found[b], label=b))
             if self.constant is not None and len(equations) == 1:
                 term = self.others[b]
                 self.formulas[b] = self._crossed(term, self.target) / self._crossed(term, term)
@@ -98,8 +103,11 @@ class Solution:
             scale = terms.terms[self.constant]
             weights[self.constant] = (1 / terms.size - pull) / scale, (1 / terms.size + excess) / scale**2
         for b, (weight, total) in weights.items():
-            why = Message("variance of a weighted sum", coefficient=b)
-            yield Step(why, sigma**2 * terms.total(weight**2), sigma**2 * total)
+            why = Message(
+                "variance of a weighted sum", coefficient=b, weight=Statistic.of("sum", weight * self.target)
+            )
+            start, estimate = sigma**2 * terms.total(weight**2), terms.named("mle", b)
+            yield Step(why, start, sigma**2 * total, label=Quantity.of("Var", estimate))
 
 
 def _in_means(expr: Expr, terms: Terms) -> Expr:

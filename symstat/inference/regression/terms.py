@@ -8,7 +8,7 @@ import sympy as sp
 from sympy import Basic, Expr, S
 
 from symstat.core.build import parameter, relation, substitute, symbols_in, unused
-from symstat.core.nodes import DerivativeAt, RandomVariable, Root, Statistic
+from symstat.core.nodes import DerivativeAt, Quantity, RandomVariable, Root, Statistic
 from symstat.core.step import Message, Step
 
 WIDEST = 6
@@ -56,6 +56,10 @@ class Terms:
         self.taken.add(name := unused(preferred, self.taken))
         return parameter(name)
 
+    def named(self, name: str, *parameters: Expr) -> Quantity:
+        """A label, such as that of an estimate ("mle") or of a derivative ("score")."""
+        return Quantity.of(name, self.response, *parameters)
+
     def combined(self, weights: Iterable[Expr]) -> Expr:
         return sp.Add(*(weight * term for weight, term in zip(weights, self.terms.values(), strict=True)))
 
@@ -86,10 +90,10 @@ def root(left: Expr, right: Expr, variable: Expr, lowest: Expr = -sp.oo) -> Expr
     return Root.over(relation(sp.Eq, left, right), variable, lowest, sp.oo)
 
 
-def chain(start: Basic, *lines: tuple[Message, Basic]) -> Sequence[Step]:
+def chain(start: Basic, *lines: tuple[Message, Basic], label: Basic | None = None) -> Sequence[Step]:
     """Steps that each go on from the last. One that changes nothing is left out."""
-    steps = []
+    steps: list[Step] = []
     for why, line in lines:
-        steps += [Step(why, start, line)] * (line != start)
+        steps += [Step(why, start, line, label=None if steps else label)] * (line != start)
         start = line
     return steps

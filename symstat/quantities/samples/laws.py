@@ -10,7 +10,6 @@ import sympy as sp
 from sympy import Basic, Expr, S
 
 from symstat.calculus.evaluate import is_closed
-from symstat.calculus.tidy import tidy
 from symstat.calculus.working import Working
 from symstat.core.build import INDEX, apply, bound, depends, parameter, rebuild, relation, substitute
 from symstat.core.errors import Declined
@@ -28,10 +27,9 @@ from symstat.core.nodes import (
 )
 from symstat.core.ring import expanded
 from symstat.core.text import text
-from symstat.model.named import Named
 from symstat.model.parts import hull, on_the_integers, taking_a_value
-from symstat.model.recognition import distribution
 from symstat.model.transform import image
+from symstat.quantities.samples.normal import by_cochran, is_normal
 from symstat.quantities.samples.order import KINDS, in_rank_order, is_identical, rank_of
 from symstat.quantities.samples.sums import as_sums, samples_in, size_of
 from symstat.quantities.several.counting import MOST_OUTCOMES, atoms_of
@@ -125,18 +123,7 @@ def by_their_laws(solver: Solver, work: Working, quantity: Quantity) -> None:
         _go_on(solver, work, substitute(quantity, changes), "set observations apart")
         return
     for samples, statistics in groups.items():
-        if _is_normal(solver, samples, statistics) and (
-            found := _of_a_normal_sample(solver, min(samples, key=str), statistics)
-        ):
-            families = tuple(found[1].values())
-            regroup(
-                solver,
-                work,
-                substitute(quantity, found[0]),
-                {v: d.law for v, d in found[1].items()},
-                "normal sample",
-                families=families,
-            )
+        if is_normal(solver, samples, statistics) and by_cochran(solver, work, quantity, statistics):
             return
     statistics = next(iter(groups.values()))
     ordered = all(statistic.kind in KINDS for statistic in statistics)
@@ -160,38 +147,6 @@ def _set_apart(solver: Solver, statistic: Statistic, members: tuple[Observation,
     if kind == "sum":
         return sp.Add(*terms) / (n if statistic.kind == "mean" else 1)
     return _extreme(sp.Max if kind == "max" else sp.Min, tuple(terms))
-
-
-def _is_normal(solver: Solver, samples: frozenset[RandomVariable], statistics: list[Statistic]) -> bool:
-    """Whether the mean and the variance of a normal sample are both needed, or the variance alone."""
-    law, whole = solver.laws[min(samples, key=str)], not any(s.without or s.kind in KINDS for s in statistics)
-    several = len(as_sums(sp.Tuple(*statistics), solver.laws, False).atoms(Statistic)) > 1
-    return len(samples) == 1 and law.family == "Normal" and not law.indexed and whole and several
-
-
-def _of_a_normal_sample(
-    solver: Solver, sample: RandomVariable, statistics: list[Statistic]
-) -> tuple[dict[Basic, Basic], dict[RandomVariable, Distribution]] | None:
-    law, facts = solver.laws[sample], solver.facts
-    given, n, x = dict(law.parameters), law.count, bound(solver.name("xyw"))
-    variance = given["var"] if "var" in given else given["sd"] ** 2
-    mean, squares = (
-        solver.introduce(Statistic.of("mean", sample)),
-        solver.introduce((n - 1) * Statistic.of("samplevar", sample) / variance),
-    )
-    if random_variables(n):
-        raise Declined("a sample of random size")
-    deviations = variance * squares if facts.less(S.One, n) else S.Zero
-    sums = {Statistic.of("sum", sample): n * mean, Statistic.of("sum", sample**2): deviations + n * mean**2}
-    changes = {s: tidy(expanded(substitute(as_sums(s, solver.laws), sums)), facts) for s in statistics}
-    if any(value.has(Statistic) for value in changes.values()):
-        return None
-    families = {
-        mean: Named.of("Normal", mean=given["mean"], var=variance / n),
-        squares: Named.of("ChiSquared", df=n - 1),
-    }
-    used = random_variables(sp.Tuple(*changes.values()))
-    return changes, {v: distribution(named, x, facts) for v, named in families.items() if v in used}
 
 
 class _GivenParents:

@@ -184,7 +184,8 @@ def by_cumulants(solver: Solver, work: Working, quantity: Quantity) -> None:
         if not _differs(solver, m) and not any(solver.laws[v].moments for v in m.atoms(RandomVariable))
     ]
     if all(map(aside.is_finite, tested)) or (len(total) == 1 and len(factors) == 1):
-        combine(solver, work, line, "moments of a sample")
+        linear = quantity.subject in (Statistic.of(kind, sample) for kind in ("sum", "mean"))
+        combine(solver, work, line, "mean of a sum" if linear else "moments of a sample")
     elif isinstance(quantity.subject, Statistic) and quantity.subject.kind == "samplevar":
         _of_the_variance(solver, work, Quantity.of("Var", quantity.subject.body))
     else:
@@ -263,4 +264,11 @@ def covariance_of_sums(solver: Solver, work: Working, quantity: Quantity) -> Non
     if (i is not None and j is not None) or a.has(Statistic, Observation) or b.has(Statistic, Observation):
         raise Declined("not a sum of independent terms")
     line = scale * for_each(solver, spread(a, b), size, j if i is None else i)
-    combine(solver, work, line, "covariance of sums")
+    why = (
+        "covariance of sums"
+        if quantity.options
+        else "variance of a sum"
+        if scale == 1
+        else "variance of a mean"
+    )
+    combine(solver, work, line, why)

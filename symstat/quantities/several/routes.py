@@ -19,6 +19,7 @@ from symstat.core.step import almost_everywhere
 from symstat.core.text import text
 from symstat.quantities.samples import laws as sample_laws
 from symstat.quantities.samples import moments as sample_moments
+from symstat.quantities.samples.deviations import by_deviations
 from symstat.quantities.samples.order import by_order_formula
 from symstat.quantities.several import structure
 from symstat.quantities.several.counting import by_counting, outcomes, table_law
@@ -67,6 +68,7 @@ def _routes(solver: Solver, quantity: Quantity) -> list[Method]:
     routes: list[Method] = []
     if quantity.has(Statistic):
         if kind == "E":
+            routes.append(by_deviations)
             routes += [sample_moments.by_cumulants, sample_moments.by_powers, structure.by_linearity]
             routes += [structure.by_the_tower_rule]
         if not any(law.moments for law in laws):
