@@ -201,7 +201,7 @@ def test_a_book_is_bound_in_order_with_its_links_and_figures(build):
 def test_without_the_extra_a_pdf_is_left_out_unless_it_was_asked_for(build, monkeypatch):
     monkeypatch.setattr(extras, "find_spec", lambda module: None)
     report = build({"a.md": "# A"}, "--answers")
-    assert set(report["written"]) == {"html", "latex", "markdown"} and "[pdf]" in report["error"]
+    assert set(report["written"]) == {"html", "latex", "markdown"} and 'extra "pdf"' in report["error"]
     assert build({}, "-f", "pdf")["status"] == 2
 
 
