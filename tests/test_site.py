@@ -14,7 +14,8 @@ SUM = " + ".join(f"x_{{{i}}}" for i in range(40))
 PAGES = {
     "README.md": "# Handbook\n\n<script>document.title = 'run'</script>\n\n[x](javascript:alert(1))",
     "1-laws/1-pareto.md": "# Pareto\n\n" + block("X ~ Pareto(shape=a, scale=1)", "? E[X]"),
-    "1-laws/2-levy.md": f"# Lévy\n\n$${SUM}$$\n\n## Tails\n\nA zebra <img src=x onerror=alert(1)> crossing.",
+    "1-laws/2-levy.md": f"# Lévy\n\n$${SUM}$$\n\n${SUM.replace(' +', ',')}$\n\n"
+    "## Tails\n\nA zebra <img src=x onerror=alert(1)> crossing.",
 }
 
 

@@ -17,8 +17,12 @@ PREAMBLE = r"""\documentclass[fleqn]{article}
 \allowdisplaybreaks
 \begin{document}
 """
-ESCAPES = {c: f"\\{c}" for c in "#$%&_{}"} | {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}"}
-ESCAPES |= {"<": "$<$", ">": "$>$", "|": "$|$"}
+ESCAPES = str.maketrans(
+    {c: f"\\{c}" for c in "#$%&_{}"}
+    | {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}"}
+    | {"<": "$<$", ">": "$>$", "|": "$|$"}
+)
+SPECIAL = re.compile(r"[^ -~]")
 
 
 def standalone(body: str, preamble: str = "") -> str:
@@ -31,6 +35,11 @@ def standalone(body: str, preamble: str = "") -> str:
 
 def label_of(page: str) -> str:
     return re.sub(r"[^a-z0-9-]", lambda found: f".{ord(found[0]):x}", page)
+
+
+def _in_words(character: str) -> str:
+    command = command_for(character)
+    return f"${command}$" if command else character if character.isprintable() else " "
 
 
 def _environment(name: str, body: str) -> str:
@@ -50,16 +59,15 @@ class Latex(Writer):
         return rf"\{command}{{{self.line(part.children)}}}"
 
     def formula(self, latex: str) -> str:
-        return "".join(f"{command} " if (command := command_for(c)) else c for c in latex)
+        return SPECIAL.sub(lambda c: f"{command} " if (command := command_for(c[0])) else c[0], latex)
 
     def on_text(self, part: Node) -> str:
-        shown = (c if c.isprintable() else " " for c in part.text)
-        return "".join(f"${command}$" if (command := command_for(c)) else ESCAPES.get(c, c) for c in shown)
+        return SPECIAL.sub(lambda c: _in_words(c[0]), part.text.translate(ESCAPES))
 
     def on_code(self, part: Node) -> str:
         """The typewriter font has every ASCII character in its own place."""
         shown = (
-            rf"\symbol{{{ord(c)}}}" if c in ESCAPES else self.on_text(Node("text", c)) for c in part.text
+            rf"\symbol{{{ord(c)}}}" if ord(c) in ESCAPES else self.on_text(Node("text", c)) for c in part.text
         )
         return rf"\texttt{{{''.join(shown)}}}"
 
@@ -132,6 +140,6 @@ class Latex(Writer):
         return f"\\begin{{tabular}}{{{part.text}}}\n{self.rows(part)}\n\\end{{tabular}}"
 
     def on_figure(self, part: Node) -> str:
-        size = r"width=0.85\linewidth,height=0.45\textheight,keepaspectratio"
+        size = r"width=0.9\linewidth,height=0.33\textheight,keepaspectratio"
         picture = rf"\includegraphics[{size}]{{figures/{part.text.replace('.svg', '.pdf')}}}"
         return _environment("center", f"{picture}\n\n{self.line(part.children)}".rstrip())

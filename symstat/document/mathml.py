@@ -10,6 +10,9 @@ from symstat.core.errors import NotationError
 
 APPLIED, NO_FENCE, BAR, PRIMES = "\u2061", "\u2063", "\u0332", "′″‴⁗"
 DEEPEST = 60
+LONGEST_UNBROKEN = 24
+"""In signs, of a formula in a sentence."""
+DESCENDING = frozenset("gjpqyQβγζημξρφχψ")
 LINES = {"mover": "overline", "munder": "underline"}
 _CONVERTER = LatexToMathML(
     macros={"substack": r"\begin{subarray}{c}#1\end{subarray}"},
@@ -38,7 +41,31 @@ def for_browsers(latex: str, display: bool) -> str:
     for part in list(root.iter()):
         if part.tag.startswith(("msu", "mover", "munder")):
             _mend(part)
-    return tostring(root, encoding="unicode", short_empty_elements=False)
+    pieces = [root] if display or _length(root) <= LONGEST_UNBROKEN else _pieces(root)
+    return "<wbr>".join(tostring(piece, encoding="unicode", short_empty_elements=False) for piece in pieces)
+
+
+def is_short(latex: str) -> bool:
+    """Whether a line should never break within it."""
+    return _length(mathml(latex, display=False)) <= LONGEST_UNBROKEN
+
+
+def _length(root: Element) -> int:
+    return sum(map(len, root.itertext()))
+
+
+def _pieces(root: Element) -> list[Element]:
+    """A browser breaks no formula, so a long one in a sentence is cut after its commas and relations."""
+    pieces, may_cut = [Element("math")], False
+    for part in root:
+        if may_cut and part.tag != "mspace" and _length(pieces[-1]) > 4:
+            pieces.append(Element("math"))
+        pieces[-1].append(part)
+        is_long = _length(pieces[-1]) > LONGEST_UNBROKEN / 2
+        may_cut = (
+            part.text == "," or (is_long and part.text in set("=<>≤≥≈")) or (may_cut and part.tag == "mspace")
+        )
+    return pieces
 
 
 def _mend(scripted: Element) -> None:
@@ -50,6 +77,9 @@ def _mend(scripted: Element) -> None:
     elif scripted.tag in LINES and mark.text in (BAR, "¯"):  # `theme/page.css` draws the line
         scripted.attrib, scripted.tag = {"class": LINES[scripted.tag]}, "mrow"
         scripted.remove(mark)
+    elif scripted.tag == "msub" and base.text in DESCENDING:  # its subscript would hang below its tail
+        scripted[0] = Element("mpadded", depth="0")
+        scripted[0].append(base)
     elif scripted.tag == "msup" and mark.text in set(PRIMES):  # the font has raised it already
         scripted.tag, mark.tag = "mrow", "mi"
     elif scripted.tag == "mover" and mark.text == "\u20d7":

@@ -1,13 +1,13 @@
 """A document in Typst, for `theme/page.typ`. All text is in strings, so none of it is markup."""
 
+import re
 from collections.abc import Iterable
 
-from symstat.document.mathml import aligned, signs
+from symstat.document.mathml import aligned, is_short
 from symstat.document.nodes import ALIGNMENTS, DISPLAYS, Node, Writer
 from symstat.document.typst_math import displayed, inline, string
 
-LONGEST_UNBROKEN = 24
-"""In signs, of a formula in a sentence."""
+MINUS = re.compile(r"(?<![^\s(\[])-(?=\d)")
 PAGE_LINK = "symstat-page:"
 """Each page of a book is compiled apart, so a link to another is an address until they are bound."""
 
@@ -27,15 +27,13 @@ class Typst(Writer):
         )
 
     def on_text(self, part: Node) -> str:
-        return f"#{string(part.text)};"
+        return f"#{string(MINUS.sub('−', part.text))};"
 
     def on_code(self, part: Node) -> str:
         return f"#raw({string(part.text)});"
 
     def on_math(self, part: Node) -> str:
-        return (
-            inline(part.text) if len(signs(part.text)) > LONGEST_UNBROKEN else f"#box({inline(part.text)});"
-        )
+        return f"#box({inline(part.text)});" if is_short(part.text) else inline(part.text)
 
     def on_emphasis(self, part: Node) -> str:
         return self._call("emph", part)

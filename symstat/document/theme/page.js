@@ -1,4 +1,4 @@
-// Copying a formula as LaTeX, and folding every substep at once.
+// Copying a formula as LaTeX, fitting it to the page, and folding every substep at once.
 (() => {
   const words = document.body.dataset;
 
@@ -27,6 +27,24 @@
       }),
     );
   }
+
+  // A formula that is a little too wide is made smaller. Past that, it scrolls.
+  const SMALLEST = 0.75;
+  const displays = [...document.querySelectorAll(".display > math")];
+  const fit = () => {
+    for (const math of displays) {
+      math.style.fontSize = "";
+      math.parentNode.classList.remove("scrolls");
+    }
+    const shares = displays.map(({ parentNode: box, clientWidth }) => 1 - (box.scrollWidth - box.clientWidth) / clientWidth);
+    displays.forEach((math, i) => {
+      const scrolls = math.parentNode.classList.toggle("scrolls", shares[i] < SMALLEST);
+      if (shares[i] < 1 && !scrolls) math.style.fontSize = `${1.04 * shares[i]}em`;
+    });
+  };
+  document.fonts.addEventListener("loadingdone", fit);
+  addEventListener("resize", fit);
+  fit();
 
   const folds = [...document.querySelectorAll("main details")];
   const setAll = (open) => folds.forEach((fold) => (fold.open = open));

@@ -9,7 +9,10 @@
   body
 })
 #let lead(body) = block(sticky: true, body)
-#let small-heading(body) = block(sticky: true, above: 1.3em, below: 0.8em, text(fill: accent, strong(body)))
+#let small-heading(body) = block(sticky: true, above: 1.5em, below: 0.9em, grid(
+  columns: (auto, 1fr), column-gutter: 0.7em, align: horizon,
+  text(fill: accent, size: 1.05em, strong(body)), line(length: 100%, stroke: 0.4pt + luma(205)),
+))
 #let quotation(body) = pad(x: 2em, body)
 #let worked(body) = block(
   width: 100%, above: 1.2em, below: 1.4em, stroke: (left: 1pt + accent.lighten(65%)), inset: (left: 10pt, y: 2pt),
@@ -39,7 +42,7 @@
 #let picture(name, caption) = align(center, block(breakable: false, above: 1.2em, below: 1.2em, {
   layout(room => {
     let natural = measure(image(name))
-    image(name, width: calc.min(natural.width * 0.85, room.width, 18cm * (natural.width / natural.height)))
+    image(name, width: calc.min(natural.width * 0.7, room.width, 18cm * (natural.width / natural.height)))
   })
   if caption != [] { text(size: 0.9em, caption) }
 }))
