@@ -54,6 +54,7 @@ def test_an_atom_is_apart_from_the_density():
     [
         ("Cauchy(0, 1)", (-10, -3), (3, 10)),
         ("Pareto(shape=1/2, scale=1)", (-5, 1), (16, 60)),
+        ("Zipf(1.1)", (-20, 1), (20, 200)),
         ("N(1000000, 1)", (999_996, 999_997.5), (1_000_002.5, 1_000_004)),
         ("mixture(0.9: N(0, 1), 0.1: N(50, 1))", (-8, -2), (51, 58)),
     ],
@@ -145,3 +146,11 @@ def test_a_picture_shows_in_a_notebook_and_is_the_same_each_time(tmp_path):
 def test_bad_input_names_its_cause(options, cause, capsys):
     assert run(["plot", GAMMA, *options.split()]) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_a_test_of_fit_shows_the_data_against_the_claim():
+    counts = ss.test("chi2", {"$a_": 30, "b$": 10}, probs=[0.5, 0.5]).plot()
+    assert counts._repr_png_() and counts.axes[1].lines[0].get_ydata().tolist() == [20, 20]
+    data, law = ss.test("ks", [0.1, 0.4, 0.9], given="X ~ Uniform(0, 2)").plot().axes[1].lines
+    assert data.get_ydata()[1:4].tolist() == pytest.approx([1 / 3, 2 / 3, 1])
+    assert law.get_ydata() == pytest.approx(np.clip(law.get_xdata() / 2, 0, 1))

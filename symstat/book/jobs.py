@@ -1,7 +1,6 @@
 """The work on a block that runs in a worker. Each job is a generator of values that pickle."""
 
 import base64
-import io
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -19,8 +18,7 @@ from symstat.sheet import Entry
 if TYPE_CHECKING:
     from symstat.data.result import Result
 
-FIGURES = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
-"""Each format, with what it must leave out to be the same every time."""
+FIGURES = ("svg", "pdf")
 
 
 def model(given: str) -> Iterator[None]:
@@ -96,10 +94,8 @@ def _typeset(outline: Iterable[Block]) -> tuple[Node, ...]:
 
 
 def _pictures(result: "Result") -> Iterator[tuple[str, str]]:
-    import matplotlib  # slow to import
+    from symstat.plots.figure import as_bytes  # Matplotlib is slow to import
 
     figure = result.plot()
-    for suffix, metadata in FIGURES.items():
-        with matplotlib.rc_context({"svg.hashsalt": "symstat"}):
-            figure.savefig(file := io.BytesIO(), format=suffix, metadata=metadata, dpi=200)
-        yield suffix, base64.b64encode(file.getvalue()).decode()
+    for suffix in FIGURES:
+        yield suffix, base64.b64encode(as_bytes(figure, suffix, dpi=200)).decode()

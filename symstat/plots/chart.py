@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from symstat.numeric.floats import Array
-from symstat.plots.style import ONE_PANEL, TWO_PANELS
+from symstat.plots.legend import legend_below
+from symstat.plots.style import DATA, ONE_PANEL, TWO_PANELS
 from symstat.render.outline import Block
 
 if TYPE_CHECKING:
@@ -36,7 +37,9 @@ class Series:
     def draw(self, axes: "Axes") -> None:
         x, y = self.x + self.nudge, self.y
         paint: dict[str, Any] = {"color": self.colour, "label": self.label}
-        stroke = {"linestyle": "--" if self.dashed else "-", "linewidth": 1.2 if self.dashed else 1.6}
+        # Data are pale, and show from under a law that they follow closely only if they are wider.
+        width = 1.2 if self.dashed else 3.5 if self.colour == DATA else 1.6
+        stroke = {"linestyle": "--" if self.dashed else "-", "linewidth": width}
         match self.kind:
             case "line" | "steps":
                 axes.plot(x, y, drawstyle="steps-post" if self.kind == "steps" else None, **paint, **stroke)
@@ -66,6 +69,9 @@ class Panel:
     whole: bool = False
     """Whether only integers are marked across."""
     logarithmic: bool = False
+    square: bool = False
+    names: Sequence[str] = ()
+    """Of the places 0, 1 and so on, if those are categories."""
 
     def draw(self, axes: "Axes") -> None:
         for series in self.series:
@@ -74,9 +80,12 @@ class Panel:
         axes.set_ylabel(self.up, parse_math=False)
         if self.logarithmic:
             axes.set_xscale("log")
+        elif self.names:
+            slant = {"rotation": 30, "ha": "right"} if len("".join(self.names)) > 28 else {}
+            axes.set_xticks(range(len(self.names)), self.names, parse_math=False, **slant)
         else:
             axes.locator_params(axis="x", nbins=7, integer=self.whole, steps=[1, 2, 5, 10])
-        axes.set(xlim=self.width, ylim=self.height)
+        axes.set(xlim=self.width, ylim=self.height, box_aspect=1 if self.square else None)
 
 
 @dataclass
@@ -90,27 +99,10 @@ class Chart:
 
     def draw(self, figure: "Figure") -> None:
         figure.set_size_inches(ONE_PANEL if len(self.panels) == 1 else TWO_PANELS)
-        figure.suptitle(self.title, parse_math=False, wrap=True)
-        entries: dict[str, Any] = {}
+        figure.suptitle(_in_lines(self.title, int(11 * figure.get_figwidth())), parse_math=False, wrap=True)
         for place, panel in enumerate(self.panels, 1):
-            panel.draw(axes := figure.add_subplot(1, len(self.panels), place))
-            handles, labels = axes.get_legend_handles_labels()
-            entries |= {
-                label: handle for label, handle in zip(labels, handles, strict=True) if label not in entries
-            }
-        if entries:
-            # About this many letters fit across an inch, with the key of an entry counted as eight.
-            fitting = int(13 * figure.get_figwidth() / (8 + max(map(len, entries))))
-            legend = figure.legend(
-                entries.values(),
-                entries,
-                loc="outside lower center",
-                ncols=max(fitting, 1),
-                columnspacing=1.2,
-                markerscale=1.4,
-            )
-            for label in legend.get_texts():
-                label.set_parse_math(False)
+            panel.draw(figure.add_subplot(1, len(self.panels), place))
+        legend_below(figure)
 
     def plot(self, path: str | PathLike[str] | None = None) -> "Figure":
         from symstat.plots.figure import picture  # Matplotlib is slow to import
@@ -123,3 +115,14 @@ class Chart:
             for panel in self.panels
         ]
         return {"title": self.title, "panels": panels}
+
+
+def _in_lines(title: str, room: int) -> str:
+    """Broken between the statements of a model."""
+    lines: list[str] = []
+    for statement in title.split("; "):
+        if lines and len(lines[-1]) + len(statement) < room:
+            lines[-1] += f"; {statement}"
+        else:
+            lines.append(statement)
+    return "\n".join(lines)

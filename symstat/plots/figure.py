@@ -29,23 +29,28 @@ class Picture(Figure):
     """A notebook shows a plain Figure only once pyplot has been set up."""
 
     def _repr_png_(self) -> bytes:
-        self.savefig(file := BytesIO(), format="png", dpi=100)
-        return file.getvalue()
+        return as_bytes(self, "png", dpi=100)
+
+
+def as_bytes(figure: Figure, kind: str, dpi: int = 150) -> bytes:
+    """They are the same each time."""
+    extras = {"metadata": UNDATED[kind]} if kind in UNDATED else {}
+    with rc_context(_settings()):
+        figure.savefig(file := BytesIO(), format=kind, dpi=dpi, **extras)
+    return file.getvalue()
 
 
 def picture(draw: Callable[[Figure], None], path: str | PathLike[str] | None) -> Figure:
-    """The figure that `draw` fills. It is also saved if there is a path, always as the same bytes."""
+    """The figure that `draw` fills. It is also saved if there is a path."""
     with rc_context(_settings()):
         figure = Picture(figsize=ONE_PANEL, layout="constrained")
         with language(ENGLISH):  # Matplotlib's own fonts have no Chinese
             draw(figure)
-        if path is not None:
-            kind = Path(path).suffix[1:].lower()
-            if kind not in figure.canvas.get_supported_filetypes():
-                raise SymstatError(f"cannot tell the format of {path}: use .png, .svg or .pdf")
-            extras = {"metadata": UNDATED[kind]} if kind in UNDATED else {}
-            with whole_file(Path(path)) as file:
-                figure.savefig(file, format=kind, dpi=150, **extras)
+    if path is not None:
+        if (kind := Path(path).suffix[1:].lower()) not in figure.canvas.get_supported_filetypes():
+            raise SymstatError(f"cannot tell the format of {path}: use .png, .svg or .pdf")
+        with whole_file(Path(path)) as file:
+            file.write(as_bytes(figure, kind))
     return figure
 
 
@@ -53,6 +58,7 @@ def picture(draw: Callable[[Figure], None], path: str | PathLike[str] | None) ->
 def _settings() -> dict[str, Any]:
     installed = set(font_manager.get_font_names())
     return {
+        "axes.formatter.limits": (-4, 5),
         "axes.prop_cycle": cycler(color=COLOURS),
         "axes.spines.right": False,
         "axes.spines.top": False,

@@ -17,6 +17,7 @@ from symstat.plots.style import COLOURS, MARK
 from symstat.render.outline import Block, Grid, Prose
 from symstat.sampling.arguments import Values, taken_by
 from symstat.sampling.base import Target, beside
+from symstat.sampling.formats import members
 
 SIMULATED, MOST_DOTS = 100_000, 2000
 
@@ -81,7 +82,7 @@ def single(draws: Array, of: str) -> Array:
 
 def scatter(title: str, of: str, groups: dict[str, Array]) -> Chart:
     """Draws of a pair."""
-    every = np.concatenate([*groups.values()])
+    every = np.concatenate([draws[:MOST_DOTS] for draws in groups.values()])
     if every.shape[1] != 2:
         raise ModelError(f"a plot shows one variable or a pair, and {of} has {every.shape[1]}")
     series = [
@@ -89,5 +90,6 @@ def scatter(title: str, of: str, groups: dict[str, Array]) -> Chart:
         for (label, draws), colour in zip(groups.items(), COLOURS, strict=False)
     ]
     width, height = (view_of([Drawn(column)]) for column in every.T)
+    across, up = members(of)
     note = Message("pair simulated", count=f"{len(series[0].x):,}")
-    return Chart(title, [Panel(f"first of {of}", f"second of {of}", series, width, height)], [Prose([note])])
+    return Chart(title, [Panel(across, up, series, width, height, square=True)], [Prose([note])])

@@ -52,6 +52,9 @@ class Shape(ABC):
     def window(self) -> Range:
         """The part worth seeing: the quartiles, notable atoms, and tails for as long as they show."""
         marks = self.landmarks
+        places, masses = self.masses
+        if self.discrete and marks[-1] - marks[0] > HEAVY * len(shown := places[masses > masses.max() / 200]):
+            return float(shown[0]), float(shown[-1])  # the quartiles of a heavy tail may be far out
         x, counts = np.unique(marks, return_counts=True)
         kept = [marks[len(marks) // 4], marks[3 * len(marks) // 4], *x[counts > NOTABLE * len(marks)]]
         if len(x) > 1:
@@ -92,7 +95,8 @@ class Exact(Shape):
     def atoms(self, view: Range) -> tuple[Array, Array]:
         if self.continuous:
             return np.empty(0), np.empty(0)
-        x = np.union1d(self.landmarks, np.linspace(*view, MOST_ATOMS).round())
+        first = np.ceil(self.landmarks[0]) + np.arange(-100, 100)
+        x = np.unique(np.concatenate([self.landmarks, first, np.linspace(*view, MOST_ATOMS).round()]))
         x = x[within(x, view)]
         masses = self.height(x)
         return x[masses > 0], masses[masses > 0]
@@ -144,6 +148,8 @@ def view_of(shapes: list[Shape]) -> Range:
     """Room for all their windows, and a margin."""
     low, high = min(shape.window[0] for shape in shapes), max(shape.window[1] for shape in shapes)
     margin = (high - low) / 16 or max(1.0, abs(low) * 1e-6)
+    steps = [np.diff(shape.atoms((low, high))[0]) for shape in shapes if shape.discrete]
+    margin = max([margin, *(0.6 * gaps.min() for gaps in steps if len(gaps))])  # for half a bar
     return low - margin, high + margin
 
 

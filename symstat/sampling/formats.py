@@ -35,7 +35,7 @@ def written(blocks: Iterator[Array], count: int, subject: str, suffix: str) -> I
     else:
         if first.ndim > 1 or suffix == ".csv":
             line = io.StringIO()
-            csv.writer(line, lineterminator="\n").writerow(_members(subject) if first.ndim > 1 else [subject])
+            csv.writer(line, lineterminator="\n").writerow(members(subject) if first.ndim > 1 else [subject])
             yield line.getvalue().encode()
         yield from map(_lines, blocks)
 
@@ -47,7 +47,7 @@ def _lines(block: Array) -> bytes:
     return lines.replace(".0\n", "\n").replace(".0,", ",").encode()
 
 
-def _members(subject: str) -> list[str]:
+def members(subject: str) -> list[str]:
     """Those of a tuple such as "(X, max(X, Y)) | X > 0", as they were typed."""
     members, depth = [""], 0
     for character in subject.strip()[1:]:

@@ -205,7 +205,10 @@ class Explanation(Result):
 
     def draw(self, figure: "Figure") -> None:
         axes, bars = figure.add_subplot(), range(len(self.probabilities))
-        axes.barh(bars, self.probabilities, color=[f"C{k}" for k in bars])
+        figure.set_figheight(min(1 + 0.4 * len(bars), 12))
+        drawn = axes.barh(bars, self.probabilities, color=[f"C{k}" for k in bars])
+        axes.bar_label(drawn, fmt="%.3g", padding=3)
+        axes.set_xlim(0, 1.08)
         axes.set_yticks(bars, [*map(str, self.model.classes)], parse_math=False)
         axes.set_xlabel(f"posterior probability of {self.model.target}", parse_math=False)
         axes.invert_yaxis()

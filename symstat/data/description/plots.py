@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from symstat.data.tables.cells import Floats
+from symstat.plots.style import DATA, TWO_PANELS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -15,15 +16,17 @@ if TYPE_CHECKING:
 
 MOST_DRAWN = 8
 MOST_POINTS = 2000
-ROW_HEIGHT, WIDTH = 2.8, 8
+ROW_HEIGHT, WIDTH = 2.8, TWO_PANELS[0]
 
 
 def draw_samples(figure: "Figure", samples: Sequence["Description"]) -> None:
+    if len(samples) == 1:
+        figure.figure.set_size_inches(TWO_PANELS)
     grid = figure.add_gridspec(2 * len(samples), 2, height_ratios=[1, 5] * len(samples))
     for i, sample in enumerate(samples):
         bars, steps = figure.add_subplot(grid[2 * i + 1, 0]), figure.add_subplot(grid[2 * i : 2 * i + 2, 1])
         counts, edges = sample.histogram()
-        bars.stairs(counts, edges, fill=True, alpha=0.7)
+        bars.stairs(counts, edges, fill=True, color=DATA)
         bars.set_ylabel("count")
         bars.locator_params(axis="y", integer=True)
         _box(figure.add_subplot(grid[2 * i, 0], sharex=bars), sample)

@@ -7,18 +7,18 @@ import numpy as np
 from symstat.data.fitting.model import Values
 from symstat.data.fitting.problem import Problem
 from symstat.data.tables.cells import Floats
+from symstat.plots.style import DATA, THEORY, TWO_PANELS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_POINTS, MOST_BINS, MOST_BARS = 1000, 60, 80
-DATA, FIT = "#7fa8d1", "#c23b22"
 
 
 def draw_fit(figure: "Figure", problem: Problem, theta: Values) -> None:
     model, name = problem.model, problem.data.name
     theta = [float(round(v)) if i in model.plan.integers else v for i, v in enumerate(theta)]
-    figure.set_size_inches(10, 4.2)
+    figure.set_size_inches(TWO_PANELS)
     over, against = figure.subplots(1, 2)
     values, before, after = _steps(problem)
     shown = np.unique(np.linspace(0, len(values) - 1, MOST_POINTS).astype(int))
@@ -26,7 +26,7 @@ def draw_fit(figure: "Figure", problem: Problem, theta: Values) -> None:
     if problem.tails is not None:
         over.step(values[shown], 1 - after[shown], where="post", color=DATA, label="data (Kaplan-Meier)")
         grid = np.linspace(values[0], problem.data.values.max(), 400)
-        over.plot(grid, model.call("sf", theta, grid), color=FIT, label="fit")
+        over.plot(grid, model.call("sf", theta, grid), color=THEORY, label="fit")
         over.set(ylabel="chance of exceeding", ylim=(0, 1.02))
     elif model.plan.continuous:
         _histogram(over, problem, theta, span)
@@ -35,27 +35,27 @@ def draw_fit(figure: "Figure", problem: Problem, theta: Values) -> None:
         places = np.union1d(kept := values[(span[0] <= values) & (values <= span[1])], whole)
         width = 0.8 * np.diff(places).min(initial=1)
         over.bar(kept, (after - before)[np.isin(values, kept)], width, color=DATA, label="data")
-        over.plot(places, model.call("pmf", theta, places), ".", color=FIT, label="fit")
+        over.plot(places, model.call("pmf", theta, places), ".", color=THEORY, label="fit")
         over.set_ylabel("probability")
     else:
         over.step(values[shown], after[shown], where="post", color=DATA, label="data")
         over.step(
-            values[shown], model.call("cdf", theta, values[shown]), where="post", color=FIT, label="fit"
+            values[shown], model.call("cdf", theta, values[shown]), where="post", color=THEORY, label="fit"
         )
         over.set_ylabel("distribution function")
     over.set_xlabel(name, parse_math=False)
     estimates = ", ".join(f"{p} = {value:.4g}" for p, value in zip(model.names, theta, strict=False))
-    over.set_title(estimates, parse_math=False, wrap=True, fontsize="medium")
-    over.legend(frameon=False)
+    over.set_title(estimates, parse_math=False, wrap=True)
+    over.legend()
 
     count = min(len(problem.x), MOST_POINTS)
     levels = (np.arange(count) + 0.5) / count * after[-1]
     observed, expected = values[np.searchsorted(after, levels)], model.call("ppf", theta, levels)
-    against.plot(expected, observed, ".", color=DATA)
-    against.axline((observed[count // 2],) * 2, slope=1, color=FIT, linewidth=1)
+    against.plot(expected, observed, ".")
+    against.axline((observed[count // 2],) * 2, slope=1, color=THEORY, linewidth=1)
     against.set_xlabel("quantile of the fit")
     against.set_ylabel(f"quantile of {name}", parse_math=False)
-    against.set_title("Q-Q plot", fontsize="medium")
+    against.set_title("Q-Q plot")
 
 
 def _steps(problem: Problem) -> tuple[Floats, Floats, Floats]:
@@ -81,6 +81,6 @@ def _histogram(axes: Any, problem: Problem, theta: Values, span: tuple[float, fl
     label = "data" + f" ({hidden:,} out of view)" * bool(hidden)
     axes.stairs(heights, edges, fill=True, color=DATA, label=label)
     grid = np.linspace(edges[0], edges[-1], 400)
-    axes.plot(grid, density := problem.model.call("pdf", theta, grid), color=FIT, label="fit")
+    axes.plot(grid, density := problem.model.call("pdf", theta, grid), color=THEORY, label="fit")
     top = max(heights.max(), min(density.max(), 2 * heights.max()))
     axes.set(ylabel="density", ylim=(0, 1.08 * top))

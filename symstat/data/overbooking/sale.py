@@ -18,6 +18,8 @@ from symstat.data.searching import first
 from symstat.data.values import plain
 from symstat.derivation import Derivation
 from symstat.numeric.floats import floats
+from symstat.plots.legend import legend_below
+from symstat.plots.style import REJECTED
 from symstat.render.outline import Block, Equations, Grid, Heading, Prose
 
 if TYPE_CHECKING:
@@ -163,6 +165,7 @@ class Overbooking(Result):
     def draw(self, figure: "Figure") -> None:
         m = self._around(PLOTTED)
         m = m[1:] if m[1] - m[0] > m[-1] - m[1] else m  # the number of seats may lie far to the left
+        figure.set_figheight(4.8)
         above, below = figure.subplots(2, sharex=True)
         style = ".-" if len(m) < 60 else "-"
         above.plot(m, self.profit(m), style)
@@ -171,13 +174,12 @@ class Overbooking(Result):
             for axes in (above, below):
                 axes.axvline(tickets, color=colour, linestyle="--", label=f"{mark}: {tickets:,}")
         if self.limit < 1:
-            line = below.axhline(self.limit, color="C3", linestyle=":", label=f"limit: {self.limit:g}")
-            below.legend(handles=[line], loc="upper left")
-        above.set(ylabel="expected profit / cost", title=f"Overbooking {self.seats:,} seats")
-        above.legend(loc="lower right")
+            below.axhline(self.limit, color=REJECTED, linestyle=":", label=f"limit: {self.limit:g}")
+        above.set(ylabel="expected\nprofit / cost", title=f"Overbooking {self.seats:,} seats")
         above.ticklabel_format(useOffset=False, style="plain")
         below.set(xlabel="tickets sold", ylabel=f"P(more than {self.bumped:,}\nturned away)")
         below.locator_params(axis="x", integer=True, nbins=7)
+        legend_below(figure)
 
 
 def _tickets(value: ArrayLike) -> Any:

@@ -8,6 +8,8 @@ from symstat.core.errors import DataError
 from symstat.data.regression.fitted import Regression
 from symstat.data.regression.linear import Linear
 from symstat.numeric.floats import Array
+from symstat.plots.legend import legend_below
+from symstat.plots.style import TWO_PANELS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,7 +26,7 @@ def draw(fit: Regression, columns: dict[str, Array], observed: Array, figure: "F
     )
     dots = {"s": 14 if fit.n < 300 else 3, "color": "0.35", "linewidths": 0}
     response = formula.shown(formula.response)
-    figure.set_size_inches(9, 4.2)
+    figure.set_size_inches(TWO_PANELS)
     left, right = figure.subplots(1, 2, width_ratios=(3, 2))
     if len(formula.predictors) == 1:
         (symbol,) = formula.predictors
@@ -48,8 +50,9 @@ def draw(fit: Regression, columns: dict[str, Array], observed: Array, figure: "F
         )
         right.plot([0, 1], [0, 1])
         _label(right, "fitted probability, in groups", "observed share")
+    legend_below(figure)
     if fit.n > MOST_POINTS:
-        left.set_title(f"{MOST_POINTS:,} of {fit.n:,} rows, at random", fontsize="medium")
+        left.set_title(f"{MOST_POINTS:,} of {fit.n:,} rows, at random")
 
 
 def _curve(fit: Regression, symbol: str, values: Array, axes: Any) -> None:
@@ -63,7 +66,6 @@ def _curve(fit: Regression, symbol: str, values: Array, axes: Any) -> None:
     if isinstance(fit, Linear):
         for edge, label in zip(fit.prediction_interval({column: x}), ("95% prediction", None), strict=True):
             axes.plot(x, edge, "C0--", linewidth=0.8, label=label)
-    axes.legend(fontsize="small")
 
 
 def _label(axes: Any, across: str, up: str) -> None:

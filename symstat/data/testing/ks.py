@@ -20,6 +20,10 @@ from symstat.data.testing.outcome import Outcome
 from symstat.data.testing.samples import BLOCK, one_column, only
 from symstat.data.testing.wording import counted_grid, say
 from symstat.derivation import Derivation
+from symstat.plots.chart import Panel
+from symstat.plots.curves import Curve, totals
+from symstat.plots.shapes import MOST_ATOMS, Drawn, Exact, view_of
+from symstat.plots.style import DATA, THEORY
 from symstat.render.outline import Block
 
 SIMULATIONS = 999
@@ -60,6 +64,7 @@ class KolmogorovSmirnov(Outcome):
         self.name, self.n, self.dropped = column.name, len(column.values), column.dropped
         self.estimates = self._estimated(column.values)
         ordered = np.sort(column.values)
+        self._spaced = ordered[:: self.n // MOST_ATOMS + 1].copy()
         self.ties = int(np.count_nonzero(ordered[1:] == ordered[:-1]))
         self.statistic = self._gap(ordered, self.estimates)
         if self.estimates:
@@ -131,6 +136,11 @@ class KolmogorovSmirnov(Outcome):
         exact = self.n <= LARGEST_EXACT or self.setup.alternative != "two-sided"
         law = "test ks simulated" if self.estimates else "test ks exact" if exact else "test ks expanded"
         return [say(f"test gap {self.setup.alternative}"), say(law)]
+
+    def _data_panel(self) -> Panel:
+        data, law = Drawn(self._spaced), Exact(self.claim.law, self.estimates)
+        curves = [Curve("data", data, DATA), Curve("claimed law", law, THEORY)]
+        return totals(curves, view_of([data, law]), self.name)
 
     def _details(self) -> dict[str, Any]:
         return {"n": self.n, "estimates": self.estimates}

@@ -27,6 +27,9 @@ from symstat.data.testing.wording import (
 )
 from symstat.data.values import finite
 from symstat.derivation import Derivation
+from symstat.plots.chart import Panel
+from symstat.plots.legend import legend_below
+from symstat.plots.style import MARK, REJECTED, TWO_PANELS
 from symstat.render.outline import Block, Equations, Grid, Heading, Prose
 
 if TYPE_CHECKING:
@@ -194,7 +197,10 @@ class Outcome(Result):
         }
 
     def draw(self, figure: "Figure") -> None:
-        axes = figure.subplots()
+        axes = figure.add_subplot(1, 2 if (panel := self._data_panel()) else 1, 1)
+        if panel:
+            figure.figure.set_figwidth(TWO_PANELS[0])
+            panel.draw(figure.add_subplot(1, 2, 2))
         least, lower, upper, most = (float(self.law.isf(tail)) for tail in PLOTTED_TAILS)
         reach = PLOTTED_REACH * ((upper - lower) or 1)
         ends = [max(least, lower - reach), min(most, upper + reach)]
@@ -206,15 +212,19 @@ class Outcome(Result):
         self._draw_law(axes, low, high)
         shown = f"{self.letter} = {self.statistic:.4g}, p-value {chance(self.pvalue)}"
         if low <= self.statistic <= high:
-            axes.axvline(self.statistic, color="black", label=shown)
+            axes.axvline(self.statistic, color=MARK, label=shown)
         else:
             side = self.statistic > high
             marker = ">" if side else "<"
             place = {"transform": axes.transAxes, "clip_on": False}
-            axes.plot(side, 0.03, marker, color="black", label=f"{shown} (off the scale)", **place)
+            axes.plot(side, 0.03, marker, color=MARK, label=f"{shown} (off the scale)", **place)
         axes.set(xlabel=self.letter, xlim=(low, high), title=str(Message(f"test title {self.setup.kind}")))
         axes.set_ylim(bottom=0)
-        figure.legend(loc="outside lower center", ncols=2, frameon=False)
+        legend_below(figure)
+
+    def _data_panel(self) -> Panel | None:
+        """The data against the claim, where a picture of them says more than the statistic does."""
+        return None
 
     def _draw_law(self, axes: "Axes", low: float, high: float) -> None:
         """The density is the slope of the tail, which every null law has."""
@@ -226,7 +236,7 @@ class Outcome(Result):
         for start, stop in ((low, self.region[0]), (self.region[1], high)):
             if start < stop:
                 x = np.linspace(start, stop, self.plotted_points)
-                axes.fill_between(x, np.interp(x, middles, density), color="tab:red", alpha=0.6, lw=0)
-                axes.axvspan(start, stop, color="tab:red", alpha=0.1, lw=0, label=label)
+                axes.fill_between(x, np.interp(x, middles, density), color=REJECTED, alpha=0.6, lw=0)
+                axes.axvspan(start, stop, color=REJECTED, alpha=0.1, lw=0, label=label)
                 label = ""
         axes.set_ylabel("density")

@@ -24,11 +24,14 @@ from symstat.data.testing.samples import BLOCK, one_column, only
 from symstat.data.testing.wording import numeral, say
 from symstat.derivation import Derivation
 from symstat.notation.reader import read
+from symstat.plots.chart import Panel, Series
+from symstat.plots.style import DATA, THEORY
 from symstat.render.outline import Block, Equations, Grid
 
 TERM = Formula(read("(O_j - E_j)^2/E_j"))
 MOST_SHOWN = 40
 WIDEST_SHOWN = 8
+MOST_PLOTTED = 12
 
 
 class _Pearson(Outcome):
@@ -113,6 +116,15 @@ class GoodnessOfFit(_Pearson):
         ]
         grid = Grid(captions("cell", "observed", "expected", "term"), rows)
         return [*estimates_grid(self.estimates), grid, *self._left_out(len(rows))]
+
+    def _data_panel(self) -> Panel | None:
+        if (count := len(self.observed)) > MOST_PLOTTED:
+            return None
+        series = [
+            Series("observed", "bars", np.arange(count + 1) - 0.5, self.observed, DATA),
+            Series("expected", "stems", np.arange(count), self.expected, THEORY),
+        ]
+        return Panel("cell", "count", series, names=[str(label)[:20] for label in self.labels])
 
     def _theory(self) -> list[Block]:
         return self._pearson("test expected fitted" if self.estimates else "test expected")

@@ -11,6 +11,7 @@ from symstat.data.testing.designs import DESIGNS
 from symstat.data.testing.options import Setup, number
 from symstat.data.testing.wording import chance, numeral, say
 from symstat.derivation import Derivation
+from symstat.plots.style import MARK, REJECTED
 from symstat.render.outline import Block, Grid, Heading, Prose
 
 if TYPE_CHECKING:
@@ -85,8 +86,8 @@ class Plan(Result):
         axes, design, n = figure.subplots(), self._design, np.mean(self.n)
         sizes = np.unique(np.linspace(design.smallest, 2 * n + 2, PLOTTED_SIZES).round())
         axes.plot(sizes, [design.chances(int(size)).power for size in sizes], ".-", label="power")
-        axes.plot(n, self.power, "o", color="black", label=f"n = {n:.12g}: power {self.power:.4g}")
-        axes.axhline(self.setup.alpha, color="tab:red", linestyle=":", label=f"level {self.setup.alpha:g}")
+        axes.plot(n, self.power, "o", color=MARK, label=f"n = {n:.12g}: power {self.power:.4g}")
+        axes.axhline(self.setup.alpha, color=REJECTED, linestyle=":", label=f"level {self.setup.alpha:g}")
         axes.set(xlabel=str(Message(design.unit)), ylabel="power", ylim=(0, 1.02))
         axes.set_title(str(Message(f"test title {self.setup.kind}")))
-        axes.legend(frameon=False)
+        axes.legend()

@@ -23,6 +23,7 @@ from symstat.data.testing.outcome import Outcome
 from symstat.data.testing.samples import one_column, only
 from symstat.data.testing.wording import counted_grid, hypotheses, numeral, say
 from symstat.derivation import Derivation
+from symstat.plots.style import REJECTED
 from symstat.render.outline import Block, Equations, Heading
 
 if TYPE_CHECKING:
@@ -151,8 +152,8 @@ class Proportion(Outcome):
         counts = np.arange(first, last + 1, (last - first) // self.plotted_points + 1)
         rejected = (counts <= self.region[0]) | (counts >= self.region[1])
         for chosen, colour, label in (
-            (~rejected, "tab:blue", f"null law: {self.law}"),
-            (rejected, "tab:red", f"rejection region, size {self.size:.3g}"),
+            (~rejected, "C0", f"null law: {self.law}"),
+            (rejected, REJECTED, f"rejection region, size {self.size:.3g}"),
         ):
             masses = np.exp(self.law.logpmf(counts[chosen]))
             axes.vlines(counts[chosen], 0, masses, color=colour)
