@@ -1,5 +1,6 @@
 """Each language has every sentence, and writes formulas as its textbooks do."""
 
+import io
 import pickle
 import re
 from concurrent.futures import ThreadPoolExecutor
@@ -170,6 +171,12 @@ def test_a_command_takes_the_language_and_plots_in_english(tmp_path, capsys):
     assert "拒绝域" in shown and "N(0, 1)" in shown
     assert run(test) == 0
     assert capsys.readouterr().out.isascii()
+
+
+def test_an_output_that_cannot_hold_chinese_is_refused(monkeypatch, capsys):
+    monkeypatch.setattr("sys.stdout", io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    assert run(["derive", "X ~ Uniform(0, 1)", "E[X]", "--lang", "zh"]) == 2
+    assert "PYTHONIOENCODING" in capsys.readouterr().err
 
 
 @given(st.text(alphabet="设服从，。（） x^2", max_size=400))

@@ -40,5 +40,11 @@ def run(arguments: list[str] | None = None) -> int:
         click.echo(f"symstat: {error}", err=True)
         return UNSOLVED if isinstance(error, NoClosedForm | TimeLimit) else BAD_INPUT
     except Exception as error:
+        if isinstance(error, UnicodeEncodeError) and error.encoding != "utf-8":
+            advice = "set the environment variable PYTHONIOENCODING to utf-8"
+            click.echo(
+                f"symstat: the output's encoding lacks {error.object[error.start]!a}: {advice}", err=True
+            )
+            return BAD_INPUT
         click.echo(f"symstat: internal error, please report it: {error!r}", err=True)
         return INTERNAL_ERROR
