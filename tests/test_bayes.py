@@ -2,6 +2,7 @@ import json
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import special, stats
 
@@ -154,3 +155,13 @@ def test_the_command(tmp_path, capsys, monkeypatch):
     assert run([*command, "--explain", "2", "-o", "worked.md"]) == 0
     assert "density of N(6, 1)" in (tmp_path / "worked.md").read_text()
     assert run([*command, "--explain", "3"]) == 2
+
+
+@pytest.mark.parametrize(
+    "column, value",
+    [(pd.Categorical([1, 1, 2, 1]), 1), ([True, True, False, True], 1), (["01", "01", "02", "01"], 1)],
+)
+def test_a_category_is_known_however_it_is_held(column, value):
+    model = ss.naive_bayes({"code": column, "class": [*"aabb"]}, "class")
+    for row in ({"code": value}, pd.Series({"class": 0, "code": value})):
+        assert model.predict_proba(row).tolist() == [pytest.approx([3 / 5, 2 / 5])]  # 3/4 against 2/4

@@ -389,3 +389,11 @@ def test_the_command(tmp_path, capsys):
     assert run(["regress", LINE, "--coefficients", "a b"]) == 0
     assert "normal equations" in capsys.readouterr().out
     assert run(["regress", LINE, str(table)]) == 2
+
+
+def test_a_row_of_a_frame_is_one_row_and_a_stray_keyword_is_refused():
+    frame = pd.DataFrame({"y": [3.0, 4, 8], "x": [1.0, 2, 3]})
+    r = ss.regress(LINE, [*frame.itertuples(index=False)])
+    assert [*r.predict(frame.iloc[2]), r.predict(**frame.iloc[2])] == pytest.approx([7.5, 7.5])
+    with pytest.raises(ss.DataError, match="alpha is not an option"):
+        r.mean_interval(x=2, alpha=0.5)

@@ -9,6 +9,7 @@ from functools import partial
 
 import mpmath
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import assert_all_steps_hold
 from scipy import optimize, stats
@@ -367,3 +368,23 @@ def test_the_command_tests_and_plans(tmp_path, monkeypatch, capsys):
     assert json.loads(capsys.readouterr().out)["n"] == 24
     assert run(["test", "z", "bags.csv", "--mean", "0"]) == 2
     assert "give a value for sd" in capsys.readouterr().err
+
+
+def test_labelled_probabilities_go_with_their_cells():
+    counts, probs = pd.Series([*"bbbbbbaac"]).value_counts(), pd.Series({"a": 0.2, "b": 0.7, "c": 0.1})
+    expected = stats.chisquare([2, 6, 1], [1.8, 6.3, 0.9]).pvalue
+    assert outcome("chi2", counts, probs=probs).pvalue == close(expected)
+
+
+def test_a_face_that_never_came_up_is_not_overlooked():
+    fair = outcome("chi2", [1, 2, 3, 4, 5] * 12, tally=True, given="K ~ DiscreteUniform(1, 6)")
+    assert (fair.labels[-2:], fair.statistic) == (["5", "over 5"], close(12))
+    assert "no observation is 5" in outcome("chi2", [1, 2, 3, 4, 6] * 6, tally=True).cautions[0]
+
+
+def test_years_are_not_taken_for_counts():
+    table = {"year": [2019, 2020], "won": [3, 9], "lost": [9, 4]}
+    with pytest.raises(ss.DataError, match="'year' may label the rows"):
+        outcome("independence", table)
+    expected = stats.chi2_contingency([[3, 9], [9, 4]], correction=False).pvalue
+    assert outcome("independence", table, column=["won", "lost"]).pvalue == close(expected)

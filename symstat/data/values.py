@@ -11,7 +11,7 @@ from symstat.core.errors import DataError
 
 def finite(value: float | None) -> float | None:
     """JSON has no infinity and no NaN."""
-    return float(value) if value is not None and math.isfinite(value) else None
+    return value if value is not None and math.isfinite(value) else None
 
 
 def plain(values: Any) -> Any:

@@ -1,5 +1,7 @@
 """Features whose values are counted within each class. Arrays have a row for each class."""
 
+import re
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -32,14 +34,20 @@ def fraction(count: int, total: int, values: int, smoothing: float) -> str:
     return f"({count} + {smoothing:g})/({total} + {values}*{smoothing:g})"
 
 
+def _meaning(word: str) -> str | Decimal:
+    """The same for True, 1 and 01: one table may read as numbers what another reads as words."""
+    word = {"true": "1", "false": "0"}.get(word.lower(), word)
+    return Decimal(word) if re.fullmatch(r"[-+]?[0-9]+(\.[0-9]*)?", word) else folded(word)
+
+
 def places(levels: Levels, labels: list[Any]) -> Indices:
-    """Each row's place among other labels, or -1. A label that is not there may be in another case."""
+    """Each row's place among other labels, or -1. A label that is not there may be spelt otherwise."""
     exact = {str(label): i for i, label in enumerate(labels)}
     found = [exact.get(str(label), -1) for label in levels.labels]
     if -1 in found:
-        loose = {folded(word): i for word, i in exact.items()}
+        loose = {_meaning(word): i for word, i in exact.items()}
         pairs = zip(found, levels.labels, strict=True)
-        found = [i if i >= 0 else loose.get(folded(str(label)), -1) for i, label in pairs]
+        found = [i if i >= 0 else loose.get(_meaning(str(label)), -1) for i, label in pairs]
     return np.array([*found, -1]).take(levels.codes)
 
 

@@ -18,6 +18,7 @@ from symstat.data.lemmas import Lemmas
 from symstat.data.result import Result
 from symstat.data.tables import Table, read_table
 from symstat.data.tables.cells import Floats, Indices
+from symstat.data.tables.memory import as_rows
 from symstat.data.tables.table import listed
 from symstat.derivation import Derivation
 from symstat.render.outline import Block, Grid, Heading, Prose
@@ -69,7 +70,7 @@ class NaiveBayes(Result):
         """The predictions as a report."""
         flat = isinstance(rows, list | tuple | np.ndarray) and len(rows) == len(self._inputs) > 1
         one_row = flat and all(value is None or np.isscalar(value) for value in rows)
-        table = read_table([rows] if one_row else rows)
+        table = read_table([rows] if one_row else as_rows(rows, self._inputs))
         return Predictions(self, table, self._columns(table))
 
     def _columns(self, table: Table) -> dict[str, str]:

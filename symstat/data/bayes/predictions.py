@@ -196,8 +196,8 @@ class Explanation(Result):
     def data(self) -> dict[str, Any]:
         return {
             "classes": self.model.classes,
-            "log_factors": {name: [*map(finite, logs)] for name, logs in self.log_factors.items()},
-            "log_products": [*map(finite, self.log_products)],
+            "log_factors": {name: [*map(finite, logs.tolist())] for name, logs in self.log_factors.items()},
+            "log_products": [*map(finite, self.log_products.tolist())],
             "probabilities": self.probabilities.tolist(),
             "prediction": self.label,
             "skipped": self.skipped,

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from scipy.special import ndtri
 
 from symstat.data.fitting.model import Values, function
 from symstat.data.fitting.newton import Peak, solved, stretch
@@ -65,21 +66,21 @@ def kind_of_interval(problem: Problem, index: int) -> str:
 def interval(
     problem: Problem, peak: Peak, index: int, level: float, covariance: Floats
 ) -> tuple[float, float]:
-    kind, tail, timeout = kind_of_interval(problem, index), (1 - level) / 2, problem.model.timeout
+    kind, tail = kind_of_interval(problem, index), (1 - level) / 2
     if kind == "profile":
         problem.spent = 0.0
-        return Profile(problem, peak, index, covariance).interval(level, _normal_point(tail, timeout))
+        return Profile(problem, peak, index, covariance).interval(level, _normal_point(tail))
     if kind == "exact":
         ends = _by_pivot(problem, peak.theta, index, tail)
     else:
-        margin = _normal_point(tail, timeout) * math.sqrt(covariance[index, index])
+        margin = _normal_point(tail) * math.sqrt(covariance[index, index])
         ends = [peak.theta[index] - margin, peak.theta[index] + margin]
     lo, hi = problem.box[index]
     return float(max(min(ends), lo)), float(min(max(ends), hi))
 
 
-def _normal_point(tail: float, timeout: float | None) -> float:
-    return float(functions_of("Z ~ N(0, 1)", None, timeout).isf(tail))
+def _normal_point(tail: float) -> float:
+    return -float(ndtri(tail))
 
 
 def _by_pivot(problem: Problem, theta: Values, index: int, tail: float) -> Values:
@@ -92,6 +93,6 @@ def _by_pivot(problem: Problem, theta: Values, index: int, tail: float) -> Value
     point = (
         functions_of("T ~ StudentT(df)", None, timeout).isf(tail, df=left)
         if pivot.lost
-        else _normal_point(tail, timeout)
+        else _normal_point(tail)
     )
     return [theta[index] + way * point * math.sqrt(formula(theta) / left) for way in (-1, 1)]

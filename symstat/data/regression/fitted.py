@@ -21,6 +21,8 @@ from symstat.data.regression.squares import Collinear, Solution, least_squares
 from symstat.data.regression.wide import LARGEST, Wide
 from symstat.data.result import Result
 from symstat.data.tables import read_table
+from symstat.data.tables.memory import as_rows
+from symstat.data.tables.table import listed, matching
 from symstat.data.values import confidence_level, finite, plain
 from symstat.derivation import Derivation
 from symstat.distributions import Functions
@@ -77,7 +79,7 @@ class Regression(Result):
     """In the order of `formula.order`."""
 
     def __init__(self, formula: Formula, source: Source, timeout: float | None) -> None:
-        self.formula, self._timeout = formula, timeout
+        self.formula, self._timeout, self._header = formula, timeout, source.header
         rows = self._read(source)
         self._design = design_of(formula, rows)
         self.n, self.dropped = self._design.rows, rows.dropped
@@ -193,12 +195,16 @@ class Regression(Result):
         names = {symbol: self.formula.columns[symbol] for symbol in self.formula.predictors}
         if rows is not None and values:
             raise DataError("give either a table of rows or the columns by keyword, not both")
+        if strays := [word for word in values if word not in names and not matching(word, self._header)]:
+            raise DataError(
+                f"{strays[0]} is not an option or a column; the formula needs {listed([*names.values()])}"
+            )
         if isinstance(rows, Mapping):
             rows, values = None, dict(rows)
         if rows is not None:
             if not np.iterable(rows) and not hasattr(rows, "__fspath__"):
                 raise DataError(f"give each value by keyword: {', '.join(f'{name}=...' for name in names)}")
-            table = read_table(rows)
+            table = read_table(as_rows(rows, names.values()))
             shape: tuple[int, ...] = (len(table),)
         else:
             try:

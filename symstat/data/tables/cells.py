@@ -64,10 +64,8 @@ class Cells(Protocol):
 class Numbers:
     """An array of floats, integers or truth values."""
 
-    holds_codes = False
-
-    def __init__(self, array: NDArray[Any]) -> None:
-        self.array = array
+    def __init__(self, array: NDArray[Any], holds_codes: bool = False) -> None:
+        self.array, self.holds_codes = array, holds_codes
         self.is_numeric = array.dtype != bool
 
     def __len__(self) -> int:

@@ -11,7 +11,7 @@ import numpy as np
 
 from symstat.core.errors import DataError
 from symstat.data.tables.cells import Cells, Floats, Levels, Numbers, has_digit, levels_of_words
-from symstat.data.tables.table import Table, numbered
+from symstat.data.tables.table import Table, matching, numbered
 
 
 def from_memory(data: Any) -> Table:
@@ -26,6 +26,24 @@ def from_memory(data: Any) -> Table:
     if not columns or not len(columns[0][1]):
         raise DataError("there are no data")
     return Table(columns, is_named=found[0][0] is not None)
+
+
+def labelled(data: Any) -> dict[Any, Any] | None:
+    """A mapping of single values, or a pandas series whose index does more than number its rows."""
+    if hasattr(data, "items") and len(getattr(data, "shape", "")) == 1:
+        return None if [*data.index] == [*range(len(data))] else dict(data.items())
+    return dict(data) if isinstance(data, Mapping) and data and all(map(np.isscalar, data.values())) else None
+
+
+def as_rows(data: Any, names: Iterable[str]) -> Any:
+    """A row of a pandas frame is a series, and would pass for a column if its index were not looked at."""
+    if getattr(getattr(data, "index", None), "inferred_type", "") in (
+        "string",
+        "mixed",
+        "mixed-integer",
+    ) and (len(data.shape) == 1 and any(matching(name, [*map(str, data.index)]) for name in names)):
+        return [dict(data.items())]
+    return data
 
 
 def _is_sequence(value: Any) -> bool:
@@ -51,6 +69,8 @@ def _columns(data: Any) -> list[tuple[Any, Any]]:
             return [(getattr(data, "name", None) or None, data)]
         return [(None, data[:, i]) for i in range(data.shape[1])]
     rows = data if isinstance(data, list) else list(data)
+    if rows and hasattr(rows[0], "_asdict") and len({*map(type, rows)}) == 1:
+        return [*zip(rows[0]._fields, zip(*rows, strict=True), strict=True)]
     if rows and isinstance(rows[0], Mapping) and all(isinstance(row, Mapping) for row in rows):
         names = list({name: None for row in rows for name in row})
         return [(name, [row.get(name) for row in rows]) for name in names]
@@ -103,7 +123,7 @@ def _cells(name: Any, values: Any) -> Cells:
             return _text(values)
         array = np.asarray(values)
         if array.dtype.kind in "biuf":
-            return Numbers(array)
+            return Numbers(array, holds_codes=str(values.dtype) == "category")  # pandas
         values = (array.astype(str) if array.dtype.kind in "mMS" else array).tolist()
     elif not isinstance(values, list):
         values = list(values.values() if isinstance(values, Mapping) else values)

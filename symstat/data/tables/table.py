@@ -78,7 +78,7 @@ class Table:
         return self._cells(name).is_numeric
 
     def holds_codes(self, name: str) -> bool:
-        """Strings of digits that were made in Python, where numbers would have been as easy to give."""
+        """Numbers that were made strings or categories in Python, where they could as well be left plain."""
         return self._cells(name).holds_codes
 
     def numbers(self, name: str) -> Floats:

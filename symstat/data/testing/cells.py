@@ -107,6 +107,7 @@ def _cells(claim: Claim, cuts: Floats, counts: Floats, values: Floats, dropped: 
     if not claim.continuous:
         points = np.append(cuts, values.max())
         alone = np.isclose(probs, claim.law.pmf(points, **estimates), 1e-9, 0)
+        alone[-1] &= points[-1] > cuts[-1]
         labels = [f"{x:.8g}" if one else label for x, one, label in zip(points, alone, labels, strict=True)]
     return Cells(labels, counts, probs, estimates, dropped)
 

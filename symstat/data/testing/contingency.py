@@ -13,6 +13,7 @@ from symstat.data.testing.counts import counts_in, refuse_total
 from symstat.data.testing.samples import Columns, names_of, only
 
 MOST_CELLS = 10**7
+YEARS = range(1900, 2100)
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,12 @@ def _counted(table: Table, names: Sequence[str], rows: Sequence[Any] | None) -> 
     return Contingency(rows, names, counts)
 
 
+def _numbers_rows(table: Table) -> bool:
+    """Whether the first column goes up in ones, as grades and years do. Two counts may well do so."""
+    first = table.numbers(table.names[0])
+    return bool((np.diff(first) == 1).all() and (len(first) > 2 or first[0] in (0, 1) or first[0] in YEARS))
+
+
 def contingency(data: Sequence[Any], column: Columns, tally: bool) -> Contingency:
     """Columns of numbers are counts, unless `tally` says that they are codes of categories."""
     if len(data) == 2:
@@ -69,4 +76,10 @@ def contingency(data: Sequence[Any], column: Columns, tally: bool) -> Contingenc
     if not column and len(names) > 1 and not table.is_numeric(names[0]):
         names = names[1:]
     index = getattr(source, "index", None)  # a pandas frame's labels, or a list's method
-    return _counted(table, names, None if index is None or callable(index) else [*index])
+    found = _counted(table, names, None if index is None or callable(index) else [*index])
+    if not column and table.is_named and len(names) == len(table.names) > 2 and _numbers_rows(table):
+        raise DataError(
+            f"column {names[0]!r} may label the rows rather than hold counts: "
+            "name each column of counts with column"
+        )
+    return found

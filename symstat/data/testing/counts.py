@@ -1,7 +1,7 @@
 """Counts in cells, as a test of fit is given them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +11,7 @@ from symstat.core.errors import DataError
 from symstat.data.blocks import blocks
 from symstat.data.tables import Table, read_table
 from symstat.data.tables.cells import Floats
+from symstat.data.tables.memory import labelled
 from symstat.data.tables.table import listed
 from symstat.data.testing.options import MOST_COUNTED, numbers, shares
 from symstat.data.testing.samples import BLOCK
@@ -46,12 +47,10 @@ def counts_in(table: Table, name: str) -> Floats:
 
 def labelled_counts(data: Any, column: str | None, by: str | None) -> tuple[list[Any] | None, Floats]:
     """The labels are a mapping's keys, the column `by`, or a table's one column of words."""
-    if isinstance(data, Mapping) and data and all(map(np.isscalar, data.values())):
-        return [*data], counts_in(read_table({"count": [*data.values()]}), "count")
-    if hasattr(data, "value_counts") and hasattr(data, "index") and len(data.shape) == 1:
-        return ([*data.index] if [*data.index] != [*range(len(data))] else None), counts_in(
-            read_table({"count": data}), "count"
-        )
+    if (cells := labelled(data)) is not None:
+        if len(cells) < len(data):
+            raise DataError("the index must name each cell once")
+        return [*cells], counts_in(read_table({"count": [*cells.values()]}), "count")
     table = read_table(data)
     words = [name for name in table.names if not table.is_numeric(name)]
     by = table.require(by) if by is not None else words[0] if len(words) == 1 < len(table.names) else None
@@ -84,7 +83,8 @@ def with_probs(data: Any, options: dict[str, Any], column: str | None) -> Cells:
     else:
         found, counts = labelled_counts(data, column, options.get("by"))
         labels = found or range(1, len(counts) + 1)
-    if isinstance(given, Mapping):
+    if named := labelled(given):
+        given = named
         if unknown := [str(label) for label in labels if label not in given]:
             raise DataError(f"probs has nothing for the cells {listed(unknown)}")
         seen = dict(zip(labels, counts, strict=True))

@@ -184,7 +184,7 @@ class Outcome(Result):
             "kind": self.setup.kind,
             "alternative": self.setup.alternative,
             "alpha": self.setup.alpha,
-            "statistic": finite(self.statistic),
+            "statistic": finite(float(self.statistic)),
             "law": str(self.law),
             "pvalue": float(self.pvalue),
             "reject": self.reject,

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -93,8 +94,15 @@ class GoodnessOfFit(_Pearson):
         if not cells.probs.min() > 0:
             label = self.labels[int(cells.probs.argmin())]
             raise DataError(f"the cell {label!r} has the probability 0; leave it out, or join it to another")
+        self._cells_were_seen = bool(options.get("tally")) and not {"given", "probs"} & {*options}
         freedom = len(cells.counts) - 1 - len(cells.estimates)
         super().__init__(setup, cells.counts, cells.probs, freedom)
+
+    def _cautions(self) -> list[Message]:
+        """A value that never came up is the strongest evidence against equal chances, and is left out."""
+        whole = self._cells_were_seen and all(isinstance(label, int) for label in self.labels)
+        gaps = [a + 1 for a, b in pairwise(self.labels) if b > a + 1] if whole else []
+        return [*(Message("test unseen value", value=str(gap)) for gap in gaps[:1]), *super()._cautions()]
 
     def _design(self) -> dict[str, Any]:
         if self.estimates:
