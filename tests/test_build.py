@@ -170,6 +170,12 @@ def test_hidden_answers_are_in_no_file(build):
         assert any(b"Clearly" in content for content in files.values()) == shown
 
 
+def test_a_hidden_constant_is_not_given_away_by_the_model(build):
+    model = "X ~ density(c*x^2, 0 < x < 7); c unknown"
+    build({"a.md": block(model, "? c", "? E[X]")}, "-f", "markdown", "--no-answers")
+    assert model in page("a") and "1. $c$" in page("a") and "343" not in page("a")
+
+
 @needs_tex
 @needs_poppler
 def test_a_book_is_bound_in_order_with_its_links_and_figures(build):
@@ -177,8 +183,8 @@ def test_a_book_is_bound_in_order_with_its_links_and_figures(build):
     table = "| a | b |\n|---|---|\n" + f"| {'word ' * 40} | {'other ' * 30} |\n"
     report = build(
         {
-            "README.md": "# Front\nSee [waits](1-part/10-late.md).",
-            "1-part/10-late.md": WAITS,
+            "README.md": "# Front\nSee [waits](1-part/10-lévy.md).",
+            "1-part/10-lévy.md": WAITS,
             "1-part/2-early.md": f"# Early $\\theta$\n$${wide}$$\n\n{table}\n{block('describe x.csv')}",
             "1-part/x.csv": "x\n1\n2\n4\n",
         },

@@ -10,6 +10,7 @@ from helpers import derive
 import symstat as ss
 from symstat.document.latex import PREAMBLE
 from symstat.notation.reader import read
+from symstat.render.breaking import width
 from symstat.render.latex import latex
 
 needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
@@ -63,6 +64,11 @@ def test_every_rule_compiles_with_no_line_too_long(tmp_path):
 )
 def test_latex(source, expected):
     assert latex(read(source)) == expected
+
+
+def test_cases_side_by_side_are_as_wide_as_all_of_them():
+    cases = r"\begin{cases} 1111 \\ 1111 \end{cases}"
+    assert width(cases * 3) == pytest.approx(width("1" * 12))
 
 
 def test_a_derivation_states_its_density_and_gives_its_reasons():

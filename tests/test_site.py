@@ -55,15 +55,15 @@ def test_the_contents_lead_through_the_book(opened):
     page.locator("main").get_by_role("link", name="Pareto").click()
     page.locator("[rel=next]").click()
     expect(page.locator("h1")).to_have_text("Lévy")
-    expect(page.locator("#contents [aria-current]")).to_have_text("Lévy")
+    expect(page.locator("#theContents [aria-current]")).to_have_text("Lévy")
 
 
 def test_the_search_finds_a_section_whatever_its_accents(opened):
     page = opened("index")
     page.get_by_role("searchbox").fill("unicorn")
-    expect(page.locator("#found")).to_have_text("Nothing was found.")
+    expect(page.locator("#theFound")).to_have_text("Nothing was found.")
     page.get_by_role("searchbox").fill("LEVY zebra")
-    expect(page.locator("#found a")).to_contain_text(["<img src=x"])
+    expect(page.locator("#theFound a")).to_contain_text(["<img src=x"])
     page.keyboard.press("Enter")
     page.wait_for_url("**/laws-levy.html#tails")
 
@@ -94,7 +94,7 @@ def test_a_phone_has_a_menu_and_scrolls_only_the_wide_formula(opened):
     assert page.evaluate("document.fonts.load('1em \"Latin Modern Math\"').then(fonts => fonts.length)") == 1
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert page.locator(".display").evaluate("box => box.scrollWidth > box.clientWidth")
-    expect(page.locator("#contents")).to_be_hidden()
-    page.locator("#menu").click()
-    page.locator("#contents").get_by_role("link", name="Pareto").click()
+    expect(page.locator("#theContents")).to_be_hidden()
+    page.locator("#theMenu").click()
+    page.locator("#theContents").get_by_role("link", name="Pareto").click()
     expect(page.locator("h1")).to_have_text("Pareto")

@@ -1,6 +1,7 @@
 """The pages with their solutions in place: what every format is written from."""
 
 import base64
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
@@ -12,9 +13,13 @@ from symstat.book.solution import Solution
 from symstat.core.wording import current_language
 from symstat.document.nodes import Node, node, walk
 
+WORKED_OUT = re.compile(r"\b(?:unknown|kernel|cdf|hazard|mixture|truncated)\b")
+"""Such a model is stated by a density that had to be derived, and so may be an answer."""
+
 
 @dataclass(frozen=True)
 class Chapter:
+    file: str
     name: str
     depth: int
     opens: bool
@@ -65,7 +70,8 @@ def assemble(
     for page in pages:
         figures |= page.pictures
         nodes = tuple(_Filler(page, solutions, with_answers, figures).filled(page.nodes))
-        chapters.append(Chapter(page.source.name, page.source.depth, page.source.opens, page.title, nodes))
+        source = page.source
+        chapters.append(Chapter(str(source.path), source.name, source.depth, source.opens, page.title, nodes))
     return Book(name, current_language(), chapters, figures, cache)
 
 
@@ -91,8 +97,10 @@ class _Filler:
         solution = self.solutions[block]
         if block.model and block.line > block.fence:
             self.stated = ()
-        statement = [part for part in solution.statement if part not in self.stated]
-        self.stated += solution.statement
+        as_typed = not self.with_answers and WORKED_OUT.search(block.model)
+        whole = (Node("listing", block.model),) if as_typed else solution.statement
+        statement = [part for part in whole if part not in self.stated]
+        self.stated += whole
         shown = (
             solution.questions
             if not self.with_answers

@@ -14,6 +14,7 @@ from symstat.book.contents import sources
 from symstat.book.output import replace_output
 from symstat.book.pages import read_page
 from symstat.book.problems import WARNING, Problem
+from symstat.core.errors import SymstatError
 from symstat.core.wording import current_language
 from symstat.verifying.verdict import STATUSES
 
@@ -58,6 +59,8 @@ def build(
     source: Path, output: Path, formats: Sequence[str], with_answers: bool, cache: Cache, timeout: float
 ) -> Build:
     """If any page has a fault, nothing is written."""
+    if output.resolve() == source.resolve():
+        raise SymstatError("the output would be read as pages: name another folder with -o")
     root, lang, found = source if source.is_dir() else source.parent, current_language(), sources(source)
     names = {item.path.resolve(): item.name for item in found}
     names |= {item.path.parent.resolve(): item.name for item in found if item.opens and item.path.is_file()}

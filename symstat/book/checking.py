@@ -128,3 +128,6 @@ class Checker:
             if status in FAULTS:
                 message = f"{status}: {printable(reason)}\n    {printable(claim)}"
                 self.problems.append(Problem(str(page.source.path), line, message, WRONG))
+            elif "not finished within" in reason:
+                doubt = f"a formula was not verified: {reason}; raise --timeout"
+                self.problems.append(Problem(str(page.source.path), line, doubt, WARNING))

@@ -79,7 +79,7 @@ def _within(folder: Path, parts: tuple[str, ...]) -> Iterator[Source]:
         if path.is_dir():
             if not path.is_symlink() and not (path / MANIFEST).exists():
                 pages += _within(path, (*parts, _bare(path)))
-        elif path.name.lower() == "readme.md":
+        elif path.name.lower() in ("readme.md", "index.md") and front == folder:
             front = path
         elif path.suffix.lower() == ".md":
             pages.append(Source(path, _name(*parts, _bare(path)), len(parts) + 1, opens=False))

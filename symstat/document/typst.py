@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Iterable
+from urllib.parse import quote
 
 from symstat.document.mathml import aligned, is_short
 from symstat.document.nodes import ALIGNMENTS, DISPLAYS, Node, Writer
 from symstat.document.typst_math import displayed, inline, string
 
 MINUS = re.compile(r"(?<![^\s(\[])-(?=\d)")
-PAGE_LINK = "symstat-page:"
-"""Each page of a book is compiled apart, so a link to another is an address until they are bound."""
+
+
+def address_of(page: str) -> str:
+    """Each page of a book is compiled apart, so a link to another is an address until they are bound."""
+    return f"symstat-page:{quote(page)}"
 
 
 class Typst(Writer):
@@ -48,7 +52,7 @@ class Typst(Writer):
         return self._call(f"link({string(part.text)})", part)
 
     def on_reference(self, part: Node) -> str:
-        return self.on_link(part._replace(text=PAGE_LINK + part.text.partition("#")[0]))
+        return self.on_link(part._replace(text=address_of(part.text.partition("#")[0])))
 
     def on_paragraph(self, part: Node) -> str:
         return self.line(part.children)

@@ -79,7 +79,8 @@ DIGITS_IN_A_RUN = 40
 
 def width(source: str) -> float:
     """About how many digits wide a formula is."""
-    return _width(iter(TOKEN.findall(re.sub(r"\\(begin|end)\{\w+\}|\[1\.2ex\]", "", source))))
+    grouped = re.sub(r"\\end\{\w+\}", "}", re.sub(r"\\begin\{\w+\}", "{", source))  # its rows are its own
+    return _width(iter(TOKEN.findall(re.sub(r"\[1\.\dex\]", "", grouped))))
 
 
 def _width(tokens: Iterator[str], single: bool = False) -> float:

@@ -67,13 +67,13 @@ def _sidebar(
 
     front, contents, search = book.chapters[0], escape(wording("contents")), escape(wording("search"))
     return f"""<header>
-<button id="menu" aria-label="{contents}" aria-controls="side" aria-expanded="false"></button>
+<button id="theMenu" aria-label="{contents}" aria-controls="theSide" aria-expanded="false"></button>
 {_link(front, titles[front.name])}
 </header>
-<aside id="side">
-<input id="search" type="search" placeholder="{search}" aria-label="{search}" autocomplete="off">
-<ol id="found" aria-live="polite" hidden></ol>
-<nav id="contents" aria-label="{contents}"><ul>{listed(0) or sections}</ul></nav>
+<aside id="theSide">
+<input id="theSearch" type="search" placeholder="{search}" aria-label="{search}" autocomplete="off">
+<ol id="theFound" aria-live="polite" hidden></ol>
+<nav id="theContents" aria-label="{contents}"><ul>{listed(0) or sections}</ul></nav>
 </aside>"""
 
 

@@ -10,12 +10,13 @@ from typing import Any
 from symstat import worker
 from symstat.book.assembling import Book, Chapter
 from symstat.book.cache import digest
+from symstat.core.errors import SymstatError
 from symstat.core.extras import extra
 from symstat.core.progress import progress_bar
 from symstat.core.wording import language, wording
 from symstat.document.nodes import Node, node, plain, walk
 from symstat.document.pdf import compiled
-from symstat.document.typst import PAGE_LINK, Typst
+from symstat.document.typst import Typst, address_of
 from symstat.document.typst_math import string
 
 
@@ -56,8 +57,11 @@ def _set(book: Book, chapters: Sequence[Chapter]) -> list[bytes]:
             else writer.one(node("heading", chapter.title, "1"))
         )
         figures = {part.text: book.figures[part.text] for part in walk(nodes) if part.kind == "figure"}
-        with language(book.lang):
-            return chapter, compiled(f"{title}\n\n{writer.blocks(nodes)}", figures)
+        try:
+            with language(book.lang):
+                return chapter, compiled(f"{title}\n\n{writer.blocks(nodes)}", figures)
+        except SymstatError as error:
+            raise SymstatError(f"{chapter.file}: {error}") from None
 
     keys = {chapter.name: digest("pdf", repr(chapter), book.lang) for chapter in chapters}
     found = {name: base64.b64decode(text) for name, key in keys.items() if (text := book.cache.get(key))}
@@ -73,7 +77,7 @@ def _set(book: Book, chapters: Sequence[Chapter]) -> list[bytes]:
 def _contents(chapters: Sequence[Chapter], numbers: Sequence[int]) -> str:
     writer = Typst()
     entries = (
-        f"#entry({c.depth}, {str(c.opens).lower()}, {string(PAGE_LINK + c.name)}, {number})"
+        f"#entry({c.depth}, {str(c.opens).lower()}, {string(address_of(c.name))}, {number})"
         f"[{writer.line(c.title)}]"
         for c, number in zip(chapters, numbers, strict=False)
     )
@@ -90,12 +94,12 @@ def _margins(chapters: Sequence[Chapter], lengths: Sequence[int]) -> Iterator[st
 
 
 def _link(pages: Sequence[Any], firsts: dict[str, Any]) -> None:
-    names = extra("pikepdf").Name
+    targets = {address_of(name): page.obj for name, page in firsts.items()}
     for page in pages:
         for link in page.get("/Annots", ()):
-            if "/A" in link and (address := bytes(link.A.get("/URI", b"")).decode()).startswith(PAGE_LINK):
+            if "/A" in link and (address := str(link.A.get("/URI"))) in targets:
                 del link.A
-                link.Dest = [firsts[address.removeprefix(PAGE_LINK)].obj, names.Fit]
+                link.Dest = [targets[address], extra("pikepdf").Name.Fit]
 
 
 def _describe(whole: Any, book: Book, firsts: dict[str, Any], unnumbered: int) -> None:

@@ -1,6 +1,7 @@
 // The contents on a small screen, and the search.
 (() => {
-  const [menu, search, found, contents] = ["menu", "search", "found", "contents"].map((id) => document.getElementById(id));
+  // No heading's anchor has a capital, so none is the same as one of these.
+  const [menu, search, found, contents] = ["Menu", "Search", "Found", "Contents"].map((name) => document.getElementById(`the${name}`));
   const MOST = 30;
 
   const showMenu = (shown) => menu.setAttribute("aria-expanded", document.body.classList.toggle("menu", shown));
