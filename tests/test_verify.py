@@ -30,6 +30,7 @@ def test_a_claim_gets_its_verdict(line):
         ("X ~ Exponential(rate=lam)", r"\gamma_1 = 2"),
         ("X ~ Binomial(n, p)", r"D(X) = npq"),
         ("", r"\binom{52}{5} = 2,598,960"),
+        ("X ~ Laplace(0, 1)", r"F(x) = \begin{cases} \sqrt{x} & x < 0 \\ 1 - e^{-x}/2 & x \ge 0 \end{cases}"),
         ("", r"\log(1 + x) \approx x"),
     ],
 )

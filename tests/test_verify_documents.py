@@ -24,6 +24,7 @@ def judged(tmp_path):
     [
         ("resting_on_words.md", 5),
         ("resting_on_words.tex", 10),
+        ("worked_examples.md", 30),
         ("chinese.md", 12),
         ("german.Rmd", 15),
         ("lecture.tex", 15),

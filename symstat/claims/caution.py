@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 import sympy as sp
+from flint import fmpq
 from sympy import Basic
 
 from symstat.claims.claim import Claim, reader_for
@@ -100,6 +101,8 @@ def in_part(claim: Claim, comparison: Comparison, trials: Sequence[Trial]) -> Ou
     for side in (side for side in claim.sides if isinstance(side, sp.Piecewise)):
         if any(region[1:] and all(trial.refutes for trial in region) for region in comparison.regions(side)):
             return None
+    if claim.size and _holds_for_zeros_and_ones(comparison, trials[0]):
+        return Outcome("undecided", "it holds if the data are 0 or 1")
     vanishes = any(all(_is_zero(trial.sides[side]) for trial in trials) for side in (0, 1))
     held = [t for t in trials if t.holds and not _is_special(t) and (vanishes or not _is_zero(t.sides[0]))]
     if held:
@@ -114,6 +117,13 @@ def in_part(claim: Claim, comparison: Comparison, trials: Sequence[Trial]) -> Ou
             return None
         return Outcome("undecided", "a side is not finite")
     return None
+
+
+def _holds_for_zeros_and_ones(comparison: Comparison, start: Trial) -> bool:
+    data = sorted(name for name in start.point if name.partition("_")[2].isdigit())
+    patterns = ([fmpq(bits >> i & 1) for i in range(len(data))] for bits in range(1, 2 ** min(len(data), 6)))
+    trials = [comparison.at({**start.point, **dict(zip(data, each, strict=True))}) for each in patterns]
+    return any(trials) and all(trial.holds for trial in trials if trial)
 
 
 def _is_zero(value: Value) -> bool:

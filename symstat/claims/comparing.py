@@ -71,6 +71,8 @@ class Comparison:
     usually: Sequence[Basic] = ()
     """What holds at all but the simplest points."""
     problem: str = "no point meets its conditions"
+    unseen: list[Sequence[Basic]] = field(default_factory=list)
+    """The regions that have points, but none at which both sides could be evaluated."""
     random: Random = field(default_factory=lambda: Random(0))
 
     @cached_property
@@ -89,8 +91,10 @@ class Comparison:
 
     def within(self, region: Sequence[Basic], count: int) -> list[Trial]:
         conditions = [c if self.ties else _open(c) for c in (*self.conditions, *self.usually, *region)]
-        trials = map(self.at, islice(points(conditions, self.symbols, len(region)), 2 * count))
-        return list(islice(filter(None, trials), count))
+        tried = list(islice(points(conditions, self.symbols, len(region)), 2 * count))
+        found = list(islice(filter(None, map(self.at, tried)), count))
+        self.unseen += [region] * bool(tried and not found)
+        return found
 
     @cached_property
     def general(self) -> list[Trial]:

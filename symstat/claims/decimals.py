@@ -13,6 +13,9 @@ from symstat.claims.setting import compared
 from symstat.notation.syntax import Node
 from symstat.numeric.numbers import Infinite, Unevaluable, Value, ball
 
+TABLE_ERROR = 0.005
+"""As a share of the value."""
+
 
 def places(number: Node) -> int:
     return -int(Decimal(number.text).as_tuple().exponent)
@@ -46,8 +49,15 @@ def of_numbers(link: Link, claim: Claim, left: Node, right: Node) -> Outcome | N
     """The rule for printed decimals, if it applies."""
     nodes = (left, right)
     printed = [printed_number(node, link.sign == "≈") for node in nodes]
-    rounded = [part for node in nodes for part in node.walk() if part.kind == "number" and places(part) > 1]
-    if link.sign not in "=≈" or claim.undeclared or not (any(printed) or rounded or link.sign == "≈"):
+    rounded = [
+        part for node in nodes for part in node.walk() if part.kind == "number" and _may_be_rounded(part)
+    ]
+    loosely = link.in_document and any(printed_number(node, True) for node in nodes)
+    if (
+        link.sign not in "=≈"
+        or claim.undeclared
+        or not (any(printed) or rounded or loosely or link.sign == "≈")
+    ):
         return None
     trials = (comparison := compared(claim)).general
     if all(trial.holds for trial in trials):
@@ -72,8 +82,7 @@ def of_numbers(link: Link, claim: Claim, left: Node, right: Node) -> Outcome | N
                 abs(ball(t.sides[0]) - ball(t.sides[1])) < unit * abs(moved(number, side, t)) for t in trials
             ):
                 return Outcome("confirmed", "the number is the true value, rounded up or down")
-        fewest = 2 if link.in_document else 4
-        rounded = [part for part in rounded if part is not number and places(part) >= fewest]
+        rounded = [part for part in rounded if part is not number and (link.in_document or places(part) > 3)]
     elif link.sign == "≈":
         if len(rounded) == 1 and all(
             stands_for(t.sides[1], moved(rounded[0], 1, t), t.sides[0]) for t in trials
@@ -85,4 +94,19 @@ def of_numbers(link: Link, claim: Claim, left: Node, right: Node) -> Outcome | N
             room = sum(abs(moved(part, side, trials[0])) for part in rounded for side in (0, 1))
             if abs(ball(trials[0].sides[0]) - ball(trials[0].sides[1])) <= room:
                 raise Undecided("the sides differ by no more than the rounding of their decimals")
+    if loosely and trials and not comparison.symbols:
+        a, b = map(ball, trials[0].sides)
+        _excuse_a_loose_number(a, b, any(node.kind == "percent" for node in nodes))
     return None
+
+
+def _may_be_rounded(number: Node) -> bool:
+    return places(number) > 1 or (places(number) == 1 and len(number.text) > 3)
+
+
+def _excuse_a_loose_number(a: Value, b: Value, is_a_percentage: bool) -> None:
+    """Notes take numbers from tables, and write = where they have rounded."""
+    if abs(a - b) < (0.001 if a == 0 or b == 0 else abs(a) * TABLE_ERROR):
+        raise Undecided("the sides differ by no more than a table or a rounding on the way would explain")
+    if is_a_percentage and min(abs(a / b - 100), abs(b / a - 100)) < 100 * TABLE_ERROR:
+        raise Undecided("one side is a percentage of the other")

@@ -43,6 +43,8 @@ def held(claim: Claim, comparison: Comparison, trials: Sequence[Trial]) -> Outco
         else 1
     ):
         raise Undecided(comparison.problem if count == len(trials) else "too few points could be tried")
+    if comparison.unseen and claim.sides.has(sp.Piecewise):
+        raise Undecided(f"one of its cases could not be evaluated: {comparison.problem}")
     if claim.sign in "=≈":
         digits = 30 if comparison.tolerance == FINE else 13
         return Outcome(

@@ -26,7 +26,9 @@ class Declaration:
     defined: bool = False
     """Whether it is a function of other variables."""
     doubted: bool = False
-    """Whether the prose has since gone on to another family, or given the variable a new meaning."""
+    """Whether the prose has since gone on to another subject, or given the variable a new meaning."""
+    stated: bool = False
+    """Whether it is from a comment or from `given`."""
     old: bool = False
     """Whether it is from an earlier section."""
 
@@ -121,9 +123,21 @@ class Scope:
             }
 
     def doubt(self, names: Iterable[str]) -> None:
+        """What the user has stated in the notation is not doubted."""
         self.declared |= {
-            name: replace(self.declared[name], doubted=True) for name in {*names} & {*self.declared}
+            name: replace(self.declared[name], doubted=True)
+            for name in {*names} & {*self.declared}
+            if not self.declared[name].stated
         }
+
+    def confirm(self, declarations: list[Declaration], *sides: Node) -> None:
+        """An equation that ties a variable to its parameters, and holds, shows that its model is meant."""
+        left, right = (mentioned([side]) for side in sides)
+        for declaration in declarations:
+            parameters = set(re.findall(r"\w+", declaration.text)) - {*self.declared, "x", "e"}
+            if declaration.names & left and any(map(str.isalpha, parameters & right - left)):
+                for name in declaration.names & {*self.declared}:
+                    self.declared[name] = replace(self.declared[name], doubted=False)
 
     def declare_law(self, chain: Chain, others: Iterable[str] = ()) -> bool:
         """From X ~ ..., X_i ~ ... or P: X ~ .... A law that is not known leaves the variable undeclared."""

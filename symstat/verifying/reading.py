@@ -41,7 +41,7 @@ class Reading:
         """One list for each item."""
         for item in items:
             self.scope.note_families(item.families)
-            self.scope.doubt(item.introduced)
+            self.scope.doubt(self.scope.declared if item.shifted else item.introduced)
             if item.statement:
                 yield list(self._of_a_statement(item, item.statement))
                 continue
@@ -59,7 +59,7 @@ class Reading:
         if fault:
             self.scope.declared = {}
         else:
-            self.scope.declare(Declaration(model, frozenset(variables or ["X"])))
+            self.scope.declare(Declaration(model, frozenset(variables or ["X"]), stated=True))
         return fault
 
     def _of_a_statement(self, item: Item, statement: Statement) -> Iterator[Verdict]:
@@ -79,6 +79,8 @@ class Reading:
         declarations = [as_a_sample(d, nodes, item.independent) for d in scope.needed(mentioned(nodes))]
         base = replace(scope.link(nodes, declarations), chain=item.chain, alone=not item.chain)
         found = list(links(statement, base, partial(self._in_context, item, declarations)))
+        if found[0].outcome.holds:
+            scope.confirm(declarations, found[0].left.readings[0], found[0].right.readings[0])
         if item.passage.kind == "display":
             found[0] = replace(found[0], outcome=self._as_a_step(item, statement, base, found[0].outcome))
         if found[0].outcome.status in ("skipped", "undecided") and not item.chain:

@@ -12,7 +12,23 @@ from symstat.verifying.sources import Passage
 
 INDEPENDENCE = re.compile(r"independ|indépend|unabhängig|i\.?i\.?d|独立|sample|样本", re.IGNORECASE)
 GOING_ON = re.compile(r"\s*([^\sA-Z*#]|Here|Th(is|ese) (is|are|holds?)|Where|Assume\b|Valid|Note)")
-INTRODUCING = re.compile(r"(\b(let|define|write|by|sei|soit|sea)|[设令记以用])\s*$", re.IGNORECASE)
+REFERRING = re.compile(
+    r"(^\W*|[^设令记以用\x00-\xff]|[,;]|\b(of|for|that|to|on|about|from|variable|since|because|if|when|then|as|so"
+    r"|thus|hence|with|and|or|von|für|de|pour))\s*$",
+    re.IGNORECASE,
+)
+"""What stands before a variable that is only being mentioned, and not given a meaning."""
+SHIFTS = re.compile(
+    r"\b(example|exercise|problem|beispiel|aufgabe|exemple|ejemplo)\W{0,3}[\d.:*}]|例\s*\d|例题|习题|后验"
+    r"|\b(m(in|ax)imum of|posterior|truncat|censor|conditional|instead|another|combined|single)",
+    re.IGNORECASE,
+)
+"""Words after which the same letter may stand for another variable."""
+ASPECTS = re.compile(
+    r"mean|varian|moment|expect|propert|proof|entrop|function|densit|median|mode|skew|kurt|deriv|期望|方差|矩|性质|证明",
+    re.IGNORECASE,
+)
+"""Words of a heading that goes on with the same law."""
 FULL_STOP = re.compile(r"[.!?]\s|[。！？]|\n\s*\n(?=\s*\S)")
 REMEMBERED = 4
 """How many earlier paragraphs' conditions may still be in force."""
@@ -45,6 +61,8 @@ class Item:
     """Those that the prose has named since the item before."""
     introduced: tuple[str, ...] = ()
     """The variables to which the prose has given a meaning since the item before."""
+    shifted: bool = False
+    """Whether the text has gone on to another subject since the item before."""
     sentence: str = ""
     """The words of its own sentence that come before it."""
     independent: bool = False
@@ -63,11 +81,13 @@ class Item:
 def items_of(passages: Sequence[Passage]) -> list[Item]:
     found, paragraph, earlier, families = list[Item](), Paragraph(), list[Conditions](), list[str]()
     last: Item | None = None
-    independent, introduced, sentence = False, list[str](), ""
+    independent, shifted, introduced, sentence = False, False, list[str](), ""
     for passage in passages:
         if passage.kind in ("prose", "heading"):
             independent = bool(INDEPENDENCE.search(passage.text)) or (independent and passage.kind == "prose")
             families += families_in(passage.text, passage.kind == "heading")
+            shifted |= bool(SHIFTS.search(passage.text))
+            shifted |= passage.kind == "heading" and not (families or ASPECTS.search(passage.text))
         if passage.kind == "prose":
             if paragraph.opening is None and re.search(r"\S\s*\n\s*\n", paragraph.prose[-1:] + passage.text):
                 paragraph.opening = len(paragraph.conditions)
@@ -76,7 +96,7 @@ def items_of(passages: Sequence[Passage]) -> list[Item]:
             continue
         if passage.kind == "inline" and re.fullmatch("[A-Z]", name := passage.text.strip()):
             paragraph.variables += (name,)
-            introduced += [name] * bool(INTRODUCING.search(sentence))
+            introduced += [name] * (not REFERRING.search(sentence))
         before = paragraph
         if passage.kind in ("display", "heading"):
             paragraph = Paragraph()
@@ -88,13 +108,14 @@ def items_of(passages: Sequence[Passage]) -> list[Item]:
                 earlier=tuple(earlier[::-1]),
                 families=tuple(families),
                 introduced=tuple(introduced),
+                shifted=shifted,
                 sentence=sentence,
                 independent=independent,
             )
             if item.statement and passage.kind == "display":
                 item = last = _continued(item, last)
             found.append(item)
-            families, introduced = [], []
+            families, introduced, shifted = [], [], False
         if passage.kind == "heading" or re.search(r"\.\s*(\\end\{\w+\*?\}\s*)*$", passage.text[-80:]):
             sentence = ""
         if passage.kind == "heading":
