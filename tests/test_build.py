@@ -173,7 +173,7 @@ def test_hidden_answers_are_in_no_file(build):
 def test_a_hidden_constant_is_not_given_away_by_the_model(build):
     model = "X ~ density(c*x^2, 0 < x < 7); c unknown"
     build({"a.md": block(model, "? c", "? E[X]")}, "-f", "markdown", "--no-answers")
-    assert model in page("a") and "1. $c$" in page("a") and "343" not in page("a")
+    assert model in page("a") and "1. Find $c$." in page("a") and "343" not in page("a")
 
 
 @needs_tex

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from sympy import Basic
+
 from symstat.book.solution import Solution
 from symstat.core.step import Message
 from symstat.core.wording import language
@@ -48,10 +50,9 @@ def of_entries(entries: Sequence[Entry], asked: bool, lang: str) -> Iterator[Sol
             else [block for section in summary for block in section[1:]]
         )
         working = [block for section in (sections if asked else summary + sections) for block in section]
-        items = (node("item", to_nodes([Prose([Message("text", text=t.question)])])) for t in traces)
         yield Solution(
             statement=_typeset(statement[1:]),
-            questions=(node("list", items, "1" * (len(traces) > 1)),),
+            questions=_questions([trace.question for trace in traces]),
             answers=_typeset(answers),
             working=_typeset(working[len(entries) == 1 :]),
         )
@@ -81,6 +82,11 @@ def _answer(section: Sequence[Block]) -> Iterator[Block]:
             yield block
         elif isinstance(block, Prose) and block.sentences[0].key == "assume":
             yield replace(block, sentences=block.sentences[:1])
+
+
+def _questions(questions: Sequence[Basic]) -> tuple[Node, ...]:
+    asked = [_typeset([Prose([Message("find", question=question)])]) for question in questions]
+    return asked[0] if len(asked) == 1 else (node("list", (node("item", words) for words in asked), "1"),)
 
 
 def _untitled(outline: Sequence[Block]) -> Sequence[Block]:

@@ -14,7 +14,14 @@ from symstat.core.wording import current_language
 from symstat.document.theme import asset
 from symstat.document.typst_math import string
 
-CHINESE = ("Noto Serif CJK SC", "Source Han Serif SC", "Songti SC", "SimSun", "Noto Sans CJK SC")
+CHINESE = (
+    "Noto Serif CJK SC",
+    "Source Han Serif SC",
+    "Songti SC",
+    "SimSun",
+    "AR PL SungtiL GB",
+    "Noto Sans CJK SC",
+)
 """The fonts that are tried first. Typst then takes any on the machine that has the character."""
 _ESCAPE = re.compile(r"\\u\{(\w+)\}")
 

@@ -43,7 +43,7 @@ class Typst(Writer):
         return self._call("emph", part)
 
     def on_strong(self, part: Node) -> str:
-        return self._call("strong", part)
+        return self._call("heavy", part)
 
     def on_break(self, part: Node) -> str:
         return "#linebreak();"

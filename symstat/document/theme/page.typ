@@ -8,10 +8,12 @@
   set text(top-edge: "bounds", bottom-edge: "bounds")
   body
 })
+// Unlike `strong`, this leaves formulas as they are: a bold letter would be a vector.
+#let heavy(body) = text(weight: "bold", body)
 #let lead(body) = block(sticky: true, body)
 #let small-heading(body) = block(sticky: true, above: 1.5em, below: 0.9em, grid(
   columns: (auto, 1fr), column-gutter: 0.7em, align: horizon,
-  text(fill: accent, size: 1.05em, strong(body)), line(length: 100%, stroke: 0.4pt + luma(205)),
+  text(fill: accent, size: 1.05em, heavy(body)), line(length: 100%, stroke: 0.4pt + luma(205)),
 ))
 #let quotation(body) = pad(x: 2em, body)
 #let worked(body) = block(
@@ -30,7 +32,7 @@
   let count = sides.len()
   let body = table(
     columns: count, align: sides.map(side => side + horizon), stroke: none, inset: (x: 6pt, y: 4pt),
-    table.header(table.hline(stroke: 0.7pt), ..cells.slice(0, count).map(strong), table.hline(stroke: 0.4pt)),
+    table.header(table.hline(stroke: 0.7pt), ..cells.slice(0, count).map(heavy), table.hline(stroke: 0.4pt)),
     ..cells.slice(count), table.hline(stroke: 0.7pt),
   )
   set par(justify: false)
