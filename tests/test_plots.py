@@ -154,3 +154,8 @@ def test_a_test_of_fit_shows_the_data_against_the_claim():
     data, law = ss.test("ks", [0.1, 0.4, 0.9], given="X ~ Uniform(0, 2)").plot().axes[1].lines
     assert data.get_ydata()[1:4].tolist() == pytest.approx([1 / 3, 2 / 3, 1])
     assert law.get_ydata() == pytest.approx(np.clip(law.get_xdata() / 2, 0, 1))
+
+
+def test_a_simulation_that_would_take_long_is_refused():
+    with pytest.raises(ss.DataError, match="observations"):
+        chart("X[1..n] ~ Uniform(0, 1)", "sum(X)", n=10**6)

@@ -13,13 +13,14 @@ from symstat.plots.chart import Chart, Panel, Series
 from symstat.plots.curves import Curve, both
 from symstat.plots.settings import described, settings, titled, varying
 from symstat.plots.shapes import Drawn, Exact, Shape, greatest_gap, view_of
+from symstat.plots.simulating import affordable, single
 from symstat.plots.style import COLOURS, MARK
 from symstat.render.outline import Block, Grid, Prose
 from symstat.sampling.arguments import Values, taken_by
 from symstat.sampling.base import Target, beside
 from symstat.sampling.formats import members
 
-SIMULATED, MOST_DOTS = 100_000, 2000
+MOST_DOTS = 2000
 
 
 def law_chart(target: Target, values: Mapping[str, Any], against: str | None = None, rng: Any = 0) -> Chart:
@@ -30,7 +31,8 @@ def law_chart(target: Target, values: Mapping[str, Any], against: str | None = N
     title = titled(target.given, {word: value for word, value in every[0].items() if word not in words})
     labels = [described(each, words) or target.of * bool(other) for each in every]
     if target.problem:
-        draws = [law.sample(SIMULATED, rng, **taken_by(law, each)) for each in every]
+        count = affordable(law, every)
+        draws = [law.sample(count, rng, **taken_by(law, each)) for each in every]
         if draws[0].ndim > 1 and not other:
             return scatter(title, target.of, dict(zip(labels, draws, strict=True)))
         shapes: list[Shape] = [Drawn(single(each, target.of)) for each in draws]
@@ -47,9 +49,9 @@ def law_chart(target: Target, values: Mapping[str, Any], against: str | None = N
         gaps = [greatest_gap(shape, limit) for shape, limit in zip(shapes, cycle(limits))]
         findings.append(gap_table(names, gaps))
         findings.append(Prose([Message("gap between laws", law=against)]))
-    if any(isinstance(curve.shape, Drawn) for curve in curves):
-        title += f" ({SIMULATED:,} draws)"
-        findings.append(Prose([Message("law simulated", count=f"{SIMULATED:,}")]))
+    if counts := [len(curve.shape.draws) for curve in curves if isinstance(curve.shape, Drawn)]:
+        title += f" ({min(counts):,} draws)"
+        findings.append(Prose([Message("law simulated", count=f"{min(counts):,}")]))
     header = ["", *captions("lower quartile", "median", "upper quartile")]
     summary = Grid(header, [[name, *quartiles(shape)] for name, shape in zip(names, shapes, strict=True)])
     panels = both(curves, view_of([curve.shape for curve in curves]), target.of)
@@ -63,21 +65,16 @@ def gap_table(names: list[str], gaps: list[float]) -> Grid:
 def shape_of(law: Any, values: Values, rng: Any) -> Shape:
     """From the formulas of a compiled law if it has them, and otherwise from draws."""
     if law.distribution.problem:
-        return Drawn(single(law.sample(SIMULATED, rng, **taken_by(law, values)), law.distribution.of))
+        return Drawn(
+            single(law.sample(affordable(law, [values]), rng, **taken_by(law, values)), law.distribution.of)
+        )
     return Exact(law, taken_by(law, values))
 
 
 def quartiles(shape: Shape) -> list[float]:
-    """Rounded as coarsely as the picture, so that a median of 1e-17 shows as 0."""
-    found = shape.quantile(np.array([0.25, 0.5, 0.75]))
-    spread = found[2] - found[0]
-    return (found.round(3 - int(np.log10(spread))) + 0.0 if 1e-9 < spread < 1e9 else found).tolist()
-
-
-def single(draws: Array, of: str) -> Array:
-    if draws.ndim > 1:
-        raise ModelError(f"this plot is of one variable, and {of} has {draws.shape[1]}")
-    return draws
+    """A median that a search puts at 1e-17, between -1 and 1, is 0."""
+    low, median, high = shape.quantile(np.array([0.25, 0.5, 0.75])).tolist()
+    return [low, 0.0 if abs(median) < 1e-12 * min(-low, high) else median, high]
 
 
 def scatter(title: str, of: str, groups: dict[str, Array]) -> Chart:

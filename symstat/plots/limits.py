@@ -12,9 +12,10 @@ from symstat.core.step import Message
 from symstat.derivation import Derivation
 from symstat.plots.chart import Chart, Panel, Series
 from symstat.plots.curves import Curve, totals
-from symstat.plots.laws import gap_table, shape_of, single
+from symstat.plots.laws import gap_table, shape_of
 from symstat.plots.settings import only_setting, titled
 from symstat.plots.shapes import Drawn, greatest_gap, view_of
+from symstat.plots.simulating import affordable, single
 from symstat.plots.style import COLOURS, MARK
 from symstat.render.outline import Grid
 from symstat.sampling.arguments import Values, generator, number
@@ -27,6 +28,7 @@ def means_chart(target: Target, size: int, values: Mapping[str, Any], rng: Any =
     """Several runs of independent draws, with the expectation if it is finite."""
     law, (size,) = target.compile(), _sizes([size], 2)
     setting, random = only_setting(values, law.parameters), generator(rng)
+    affordable(law, [setting], PATHS * size)
     marks = [*(10**power for power in range(1, len(str(size - 1)))), size]
     n = np.union1d(np.geomspace(1, size, POINTS).round().astype(int), marks)
     runs = (single(law.sample(size, random, **setting), target.of) for _ in range(PATHS))
@@ -47,6 +49,7 @@ def ecdf_chart(target: Target, sizes: Sequence[int], values: Mapping[str, Any], 
     """The first draws of one run, for each size."""
     law, sizes = target.compile(), _sizes(sizes, 1)
     setting, random = only_setting(values, law.parameters), generator(rng)
+    affordable(law, [setting], max(sizes))
     draws = single(law.sample(max(sizes), random, **setting), target.of)
     curves = [Curve(f"n = {n:,}", Drawn(draws[:n]), COLOURS[i]) for i, n in enumerate(sizes)]
     truth = shape_of(law, setting, random)

@@ -51,6 +51,11 @@ class Ancestral(Sampler):
             needed |= set(self.laws[item.variable].parameters) - set(item.inputs)
         self.signature = Signature(needed, recipe.assumptions, map(keyword_for, recipe.names))
 
+    def observations(self, values: Values) -> float:
+        """How many one draw takes. A sample of random size counts as one."""
+        sizes = (item.law.count for item in self.samples if not random_variables(item.law.count))
+        return max(1, sum(number(size, values) for size in sizes))
+
     def blocks(self, count: int, rng: Generator, values: Values) -> Iterator[Array]:
         constants = {name_of(word): np.float64(value) for word, value in values.items()}
         constants |= {v.name: np.float64(number(value, values)) for v, value in self.recipe.pinned.items()}
