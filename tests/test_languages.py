@@ -58,6 +58,7 @@ def chinese(question, given):
     "question, given, formulas",
     [
         ("Var[X]", "X ~ Normal(mean=mu, sd=sigma)", [r"X \sim N(\mu, \sigma^{2})", r"D(X) = \sigma^{2}"]),
+        ("Var[X]", "X ~ Uniform(0, 1)", ["E(X^{2}) - [E(X)]^{2}"]),
         ("E[K]", "K ~ Binomial(n, p)", [r"K \sim B(n, p)", r"P\{K = k\}", "C_{n}^{k}", r"\text{其他}"]),
         ("P(X > 1)", "X ~ Exponential(rate=lam)", ["服从指数分布", r"P\{X > 1\} = e^{-\lambda}"]),
         ("E[X]", "X ~ Cauchy(0, 1)", [r"E(X) = \text{不存在}"]),

@@ -12,7 +12,7 @@ class Conventions:
     """The defaults are English. A language's conventions.toml sets any of these."""
 
     round_moments: bool = False
-    """E(X), not E[X]."""
+    """E(X) and [E(X)]^2, not E[X] and E[X]^2."""
     braced_probability: bool = False
     """P{X > 1} for values of variables, also for a mass; P(A) for events."""
     lettered_binomial: bool = False

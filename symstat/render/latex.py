@@ -121,7 +121,9 @@ class LatexPrinter(Printer):
 
     def power(self, base: Expr, exponent: Expr) -> str:
         shown = self.base(base)
-        if (
+        if self.style.round_moments and isinstance(base, Quantity):
+            shown = self.fenced(shown, "[", "]")
+        elif (
             isinstance(base, sp.exp | sp.factorial | sp.log)
             or (
                 (base.is_Symbol or (self.style.lettered_binomial and isinstance(base, sp.binomial)))
