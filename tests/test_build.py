@@ -176,6 +176,16 @@ def test_a_hidden_constant_is_not_given_away_by_the_model(build):
     assert model in page("a") and "1. Find $c$." in page("a") and "343" not in page("a")
 
 
+def test_a_plot_and_a_sample_are_the_same_in_every_build(build):
+    pages = {
+        "a.md": block('plot "X ~ Bernoulli(p)" --set p=0.2,0.5') + block('sample "X ~ Uniform(0, 1)" -n 50')
+    }
+    build(pages)
+    first = contents_of(Path("out"))
+    assert build(pages, "-f", "markdown", "--fresh")["blocks"]["derived"] == 2
+    assert contents_of(Path("out")) == first and sum(name.endswith(".svg") for name in first) == 2
+
+
 @needs_tex
 @needs_poppler
 def test_a_book_is_bound_in_order_with_its_links_and_figures(build):

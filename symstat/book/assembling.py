@@ -13,7 +13,7 @@ from symstat.book.solution import Solution
 from symstat.core.wording import current_language
 from symstat.document.nodes import Node, node, walk
 
-WORKED_OUT = re.compile(r"\b(?:unknown|kernel|cdf|hazard|mixture|truncated)\b")
+WORKED_OUT = re.compile(r"\b(?:unknown|kernel|cdf|hazard|mixture|truncated)\b|\)\s*~")
 """Such a model is stated by a density that had to be derived, and so may be an answer."""
 
 
@@ -26,6 +26,10 @@ class Chapter:
     """Whether it opens the book or a part."""
     title: tuple[Node, ...]
     nodes: tuple[Node, ...]
+
+    @property
+    def link(self) -> Node:
+        return node("reference", self.title, self.name)
 
 
 @dataclass(frozen=True)
@@ -45,12 +49,10 @@ class Book:
 
     def contents(self, place: int) -> list[Node]:
         """A list of links to all that lies within it, if anything does."""
-
-        def item(i: int) -> Node:
-            link = node("reference", self.chapters[i].title, self.chapters[i].name)
-            return node("item", [node("paragraph", [link]), *self.contents(i)])
-
-        items = [*map(item, self.children(place))]
+        items = [
+            node("item", [node("paragraph", [self.chapters[i].link]), *self.contents(i)])
+            for i in self.children(place)
+        ]
         return [node("list", items)] if items else []
 
     def figures_as(self, suffix: str, folder: str) -> dict[str, bytes]:
@@ -93,7 +95,7 @@ class _Filler:
             else:
                 yield node(part.kind, self.filled(part.children), part.text) if part.children else part
 
-    def _shown(self, block: Block) -> Iterator[Node]:
+    def _shown(self, block: Block) -> list[Node]:
         solution = self.solutions[block]
         if block.model and block.line > block.fence:
             self.stated = ()
@@ -108,11 +110,14 @@ class _Filler:
             if block.brief
             else solution.working
         )
-        if statement or shown:
-            yield node("worked", (*statement, *shown))
-        if solution.figure and (self.with_answers or block.command[0] == "plot"):
-            name = digest(solution.figure["svg"])[:16]
-            self.figures |= {
-                f"{name}.{suffix}": base64.b64decode(text) for suffix, text in solution.figure.items()
-            }
-            yield Node("figure", f"{name}.svg")
+        worked = [node("worked", (*statement, *shown))] if statement or shown else []
+        is_a_picture = block.command[:1] in (("plot",), ("sample",))
+        figures = [self._figure(solution)] if solution.figure and (self.with_answers or is_a_picture) else []
+        return figures + worked if is_a_picture else worked + figures
+
+    def _figure(self, solution: Solution) -> Node:
+        name = digest(solution.figure["svg"])[:16]
+        self.figures |= {
+            f"{name}.{suffix}": base64.b64decode(text) for suffix, text in solution.figure.items()
+        }
+        return Node("figure", f"{name}.svg")

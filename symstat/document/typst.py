@@ -16,17 +16,21 @@ def address_of(page: str) -> str:
     return f"symstat-page:{quote(page)}"
 
 
+def _leads(part: Node, after: Node) -> bool:
+    if part.kind == "paragraph":
+        return after.kind in (*DISPLAYS, "table", "worked")
+    return part.kind == "equations" and after.text.startswith(r"\boxed") and r"\boxed" not in part.text
+
+
 class Typst(Writer):
     def _call(self, function: str, part: Node) -> str:
         return f"#{function}[{self.line(part.children)}];"
 
     def blocks(self, nodes: Iterable[Node]) -> str:
-        """The words that lead to a display stay on its page."""
+        """What leads to a display stays on its page."""
         parts = list(nodes)
         return "\n\n".join(
-            f"#lead[{self.one(part)}]"
-            if part.kind == "paragraph" and after.kind in DISPLAYS
-            else self.one(part)
+            f"#lead[{self.one(part)}]" if _leads(part, after) else self.one(part)
             for part, after in zip(parts, [*parts[1:], Node("")], strict=False)
         )
 

@@ -37,7 +37,10 @@ class _Fitting(Latex):
 
 def files(book: Book) -> dict[str, bytes]:
     front, *rest = map(_chapter, book.chapters)
-    body = "\n\n\\clearpage\n".join([front, *[r"\tableofcontents"] * bool(rest), *rest]) + "\n"
+    if rest:
+        front = f"\\pagenumbering{{roman}}\n{front}\n\n\\clearpage\n\\tableofcontents"
+        rest[0] = f"\\pagenumbering{{arabic}}\n{rest[0]}"
+    body = "\n\n\\clearpage\n".join([front, *rest]) + "\n"
     return {
         f"latex/{book.name}.tex": standalone(body, PREAMBLE).encode(),
         **book.figures_as(".pdf", "latex/figures"),

@@ -3,7 +3,6 @@
 import base64
 import io
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
@@ -23,8 +22,7 @@ from symstat.document.typst_math import string
 def files(book: Book) -> dict[str, bytes]:
     """The front page and the contents have no numbers, so that their length changes no other."""
     front, *rest = book.chapters
-    listing = (replace(c, nodes=(*c.nodes, *book.contents(i))) for i, c in enumerate(rest, 1))
-    parts = [*map(_opened, _set(book, [front, *listing]))]
+    parts = [*map(_opened, _set(book))]
     lengths = [len(part.pages) for part in parts[bool(rest) :]]
     numbers = [*accumulate(lengths, initial=1)]
     if rest:
@@ -48,30 +46,37 @@ def _opened(content: bytes) -> Any:
     return extra("pikepdf").open(io.BytesIO(content))
 
 
-def _set(book: Book, chapters: Sequence[Chapter]) -> list[bytes]:
-    def typeset(chapter: Chapter) -> tuple[Chapter, bytes]:
-        writer, nodes = Typst(), chapter.nodes
-        title = (
-            f"#cover[{writer.line(chapter.title)}]"
-            if chapter.opens
-            else writer.one(node("heading", chapter.title, "1"))
-        )
-        figures = {part.text: book.figures[part.text] for part in walk(nodes) if part.kind == "figure"}
+def _set(book: Book) -> list[bytes]:
+    def typeset(place: int) -> tuple[int, bytes]:
         try:
             with language(book.lang):
-                return chapter, compiled(f"{title}\n\n{writer.blocks(nodes)}", figures)
+                return place, compiled(*_source(book, place))
         except SymstatError as error:
-            raise SymstatError(f"{chapter.file}: {error}") from None
+            raise SymstatError(f"{book.chapters[place].file}: {error}") from None
 
-    keys = {chapter.name: digest("pdf", repr(chapter), book.lang) for chapter in chapters}
-    found = {name: base64.b64decode(text) for name, key in keys.items() if (text := book.cache.get(key))}
-    missing = [chapter for chapter in chapters if chapter.name not in found]
+    keys = [digest("pdf", repr((c, _within(book, i))), book.lang) for i, c in enumerate(book.chapters)]
+    found = [base64.b64decode(book.cache.get(key) or "") for key in keys]
+    missing = [place for place, content in enumerate(found) if not content]
     with progress_bar(len(missing), "Setting the PDF") as advance, worker.threads(len(missing)) as pool:
-        for chapter, content in pool.imap_unordered(typeset, missing):
-            found[chapter.name] = content
-            book.cache.put(keys[chapter.name], base64.b64encode(content).decode())
+        for place, content in pool.imap_unordered(typeset, missing):
+            found[place] = content
+            book.cache.put(keys[place], base64.b64encode(content).decode())
             advance(1)
-    return [found[chapter.name] for chapter in chapters]
+    return found
+
+
+def _within(book: Book, place: int) -> list[Node]:
+    """Links to the pages of a part. The front page needs none, as the contents follow it."""
+    return [book.chapters[i].link for i in book.children(place)] if place else []
+
+
+def _source(book: Book, place: int) -> tuple[str, dict[str, bytes]]:
+    """With its figures."""
+    writer, chapter = Typst(), book.chapters[place]
+    title = f"#{'cover' if chapter.opens else 'heading'}[{writer.line(chapter.title)}]"
+    links = "".join(f"[{writer.one(link)}]," for link in _within(book, place))
+    figures = {part.text: book.figures[part.text] for part in walk(chapter.nodes) if part.kind == "figure"}
+    return f"{title}\n\n{writer.blocks(chapter.nodes)}\n\n" + f"#within(({links}))" * bool(links), figures
 
 
 def _contents(chapters: Sequence[Chapter], numbers: Sequence[int]) -> str:

@@ -17,8 +17,7 @@
 ))
 #let quotation(body) = pad(x: 2em, body)
 #let worked(body) = block(
-  width: 100%, above: 1.2em, below: 1.4em, stroke: (left: 1pt + accent.lighten(65%)), inset: (left: 10pt, y: 2pt),
-  { set par(justify: false); body },
+  width: 100%, above: 1.2em, below: 1.4em, stroke: (left: 1pt + accent.lighten(65%)), inset: (left: 10pt, y: 2pt), body,
 )
 #let substeps(body) = block(width: 100%, stroke: (left: (thickness: 0.6pt, paint: luma(150), dash: "dotted")), inset: (left: 10pt), body)
 
@@ -35,10 +34,10 @@
     table.header(table.hline(stroke: 0.7pt), ..cells.slice(0, count).map(heavy), table.hline(stroke: 0.4pt)),
     ..cells.slice(count), table.hline(stroke: 0.7pt),
   )
-  set par(justify: false)
+  show math.equation: set text(top-edge: "bounds", bottom-edge: "bounds")
   // Words can wrap, but numbers cannot.
   let wraps = sides.filter(side => side == right).len() * 2 <= count and count <= 6
-  if wraps { body } else { fitted(body, room.width, measure(body).width) }
+  block(breakable: cells.len() > 16 * count, if wraps { body } else { fitted(body, room.width, measure(body).width) })
 })
 
 #let picture(name, caption) = align(center, block(breakable: false, above: 1.2em, below: 1.2em, {
@@ -52,7 +51,7 @@
 #let paper(body, lang: "en", fonts: (), numbered: false) = {
   set page(paper: "a4", margin: (x: 2.1cm, y: 2.3cm), numbering: if numbered { "1" })
   set text(font: ("New Computer Modern", ..fonts), size: 10pt, lang: lang)
-  set par(justify: true, spacing: 0.95em, leading: 0.62em)
+  set par(linebreaks: "optimized", spacing: 0.95em, leading: 0.62em)
   set list(indent: 0.8em)
   set enum(indent: 0.8em)
   show math.equation: set text(font: ("New Computer Modern Math", ..fonts))
@@ -60,22 +59,24 @@
   show math.equation.where(block: true): set block(breakable: true)
   show math.equation.where(block: true): set par(leading: 0.7em)
   show heading: set text(fill: accent, hyphenate: false)
-  show heading: set par(justify: false)
   show heading: set block(above: 1.6em, below: 0.9em)
   show heading.where(level: 1): set text(size: 18pt)
   show heading.where(level: 2): set text(size: 13pt)
   show heading.where(level: 3): set text(size: 11pt)
   show link: set text(fill: accent)
   show raw.where(block: true): block.with(fill: luma(246), inset: 7pt, radius: 2pt, width: 100%)
-  show raw.where(block: true): set par(justify: false)
   body
 }
 
 // For a book.
 #let cover(title) = block(above: 0pt, below: 2em, width: 100%, inset: (top: 2cm, bottom: 0.6cm), stroke: (bottom: 1pt + accent), {
-  set par(justify: false)
   text(size: 26pt, weight: "bold", fill: accent, hyphenate: false, title)
 })
+#let within(titles) = {
+  let count = if titles.len() > 12 { 3 } else { 1 }
+  let parts = titles.chunks(calc.ceil(titles.len() / count)).map(part => list(indent: 0pt, spacing: 0.9em, ..part))
+  block(above: 2em, grid(columns: (1fr,) * count, column-gutter: 1em, ..parts))
+}
 #let entry(depth, opens, address, number, title) = block(
   above: if opens { 1.3em } else { 0.6em }, sticky: opens, inset: (left: (depth - 1) * 1.2em), {
     show link: set text(fill: if opens { accent } else { black })
