@@ -1,19 +1,15 @@
-"""Times ss.fit against scipy.stats once the model is derived; then its growth, the command, and coverage.
+"""Times ss.fit against scipy.stats once the model is derived; then its growth and coverage.
 
-    python benchmarks/fitting.py [speed] [growth] [command] [coverage]
+    python benchmarks/fitting.py [speed] [growth] [coverage]
 
 Each time is the least CPU time of several runs. SciPy is told the location that the model fixes, so that both
 estimate the same parameters.
 """
 
-import resource
-import subprocess
 import sys
-import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
-from pathlib import Path
 from statistics import geometric_mean
 
 import numpy as np
@@ -117,27 +113,6 @@ def growth() -> None:
         print(f"{name[:28]:28}", *cells)
 
 
-def command() -> None:
-    print("\nthe command, with its intervals: CPU seconds and elapsed seconds")
-    with tempfile.TemporaryDirectory() as folder:
-        for size in (10**3, 10**6):
-            path = Path(folder, "data.csv")
-            np.savetxt(path, stats.gamma(2.5).rvs(size, random_state=1), "%.6g", header="x", comments="")
-            ours = ["-m", "symstat", "fit", "X ~ Gamma(shape=k, scale=s)", str(path)]
-            script = (
-                "import sys, pandas, scipy.stats as s; s.gamma.fit(pandas.read_csv(sys.argv[1]).x, floc=0)"
-            )
-            for name, arguments in (("symstat fit", ours), ("pandas and SciPy", ["-c", script, str(path)])):
-                cpu, elapsed = map(min, zip(*(_run(arguments) for _ in range(5)), strict=True))
-                print(f"{size:>9,} rows  {name:18}{cpu:6.2f}{elapsed:6.2f}")
-
-
-def _run(arguments: list[str]) -> tuple[float, float]:
-    before, start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
-    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before, time.perf_counter() - start
-
-
 def coverage(runs: int = 2000) -> None:
     print(f"\nper cent of {runs:,} intervals at 95% that cover, for samples of 10 and of 50")
     for name, truth in COVERAGE.items():
@@ -151,5 +126,5 @@ def coverage(runs: int = 2000) -> None:
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["speed", "growth", "command", "coverage"]:
-        {"speed": speed, "growth": growth, "command": command, "coverage": coverage}[part]()
+    for part in sys.argv[1:] or ["speed", "growth", "coverage"]:
+        {"speed": speed, "growth": growth, "coverage": coverage}[part]()

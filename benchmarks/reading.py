@@ -1,5 +1,6 @@
-"""Times `symstat describe` on large CSV files, against only reading them with pandas. Needs Linux."""
+"""Times the commands on large CSV files, against only reading them with pandas. Needs Linux."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -10,20 +11,19 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+import symstat
+
 RUNS = 5
 PANDAS = "import sys, pandas; pandas.read_csv(sys.argv[1], sep=sys.argv[2], decimal=sys.argv[3])"
 WRITE = "import sys, reading; reading.write(*sys.argv[1:])"
-WARM = """
-import sys, time, timeit, pandas, symstat
-from symstat.data.tables import read_table
-path, separator, mark = sys.argv[1:]
-for call in (
-    lambda: (table := read_table(path)).complete(table.names),
-    lambda: str(symstat.describe(path)),
-    lambda: pandas.read_csv(path, sep=separator, decimal=mark),
-):
-    print(f"{min(timeit.repeat(call, timer=time.process_time, number=1, repeat=4)):10.2f}", end="")
-"""
+COMMANDS = {
+    "describe": ["{}"],
+    "classify": ["{}", "--target", "kind"],
+    "regress": ["a = u + v*b + w*c", "{}"],
+    "fit": ["X ~ Gumbel(m, s)", "{}", "--column", "a"],
+    "test": ["t", "{}", "--column", "a", "--mean", "50"],
+}
+FILES = [(30, ",."), (10**6, ",."), (10**6, ";,"), (10**7, ",.")]
 
 
 def write(path, rows, separator, mark):
@@ -45,20 +45,27 @@ def cost(*arguments):
     return usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
+def command(name, path):
+    return "-m", "symstat", name, *(word.format(path) for word in COMMANDS[name])
+
+
 def main():
-    print(f"{'rows':10}{'form':6}{'symstat: CPU s, elapsed s, MB':>30}{'pandas':>30}", end="   ")
-    print("warm: read, describe, pandas")
-    for rows, form in ((10, ",."), (10**6, ",."), (10**6, ";,"), (10**7, ",.")):
+    compileall.compile_dir(Path(symstat.__file__).parent, quiet=1)  # as an installer does, and did for pandas
+    print("CPU seconds, elapsed seconds and MB")
+    for rows, form in FILES:
         with tempfile.TemporaryDirectory() as folder:
             path = f"{folder}/data.csv"
             # Written in another process, since a child's peak memory starts from its parent's.
             subprocess.run(
                 [sys.executable, "-c", WRITE, path, str(rows), *form], cwd=Path(__file__).parent, check=True
             )
-            commands = ("-m", "symstat", "describe", path), ("-c", PANDAS, path, *form)
-            least = np.min([[cost(*command) for command in commands] for _ in range(RUNS)], axis=0)
-            warm = subprocess.check_output([sys.executable, "-c", WARM, path, *form], text=True)
-        print(f"{rows:<10}{form:6}" + "".join(f"{a:14.2f}{b:8.2f}{c:8.0f}" for a, b, c in least) + warm)
+            commands = {"pandas": ("-c", PANDAS, path, *form)} | {
+                name: command(name, path) for name in COMMANDS
+            }
+            least = np.min([[cost(*words) for words in commands.values()] for _ in range(RUNS)], axis=0)
+        print(f"\n{rows:,} rows, with the separator and the decimal mark {form}")
+        for name, (cpu, elapsed, megabytes) in zip(commands, least, strict=True):
+            print(f"{name:10}{cpu:6.2f}{elapsed:6.2f}{megabytes:6.0f}", flush=True)
 
 
 if __name__ == "__main__":
