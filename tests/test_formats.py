@@ -53,7 +53,7 @@ def test_every_allowed_command_is_set_in_the_pdf():
 
 @needs_tex
 def test_every_allowed_command_and_its_sign_compile_in_latex(tmp_path):
-    signs = [paragraph(Node("text", "θ ≤ ∞, x² → “é”")), formula("θ ≤ ∞", display=True)]
+    signs = [paragraph(Node("text", "θ ≤ ∞, x² → “é” «ę»")), formula("θ ≤ ∞", display=True)]
     assert overflows(standalone(Latex().blocks([*every_formula(), *signs])), tmp_path) == []
 
 

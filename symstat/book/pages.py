@@ -58,7 +58,7 @@ def read_page(source: Source, root: Path, names: Mapping[Path, str]) -> Page:
         return page
     page.nodes = _Reader(page, root, names).all(SyntaxTreeNode(_PARSER.parse(page.content)).children)
     if title := next((part for part in page.nodes if part[:2] == ("heading", "1")), None):
-        page.title = tuple(_unlinked(title.children))
+        page.title = tuple(_unlinked(title.children)) or page.title
         page.nodes.remove(title)
     return page
 
@@ -88,7 +88,7 @@ class _Reader:
             case "inline":
                 yield from self.all(tree.children)
             case "text" | "softbreak":
-                yield Node("text", tree.content if tree.type == "text" else " ")
+                yield Node("text", tree.content.replace("\t", " ") if tree.type == "text" else " ")
             case "hardbreak":
                 yield Node("break")
             case "code_inline":

@@ -28,6 +28,8 @@ SPECIAL = re.compile(r"[^ -~]")
 def standalone(body: str, preamble: str = "") -> str:
     """`preamble` is added to the usual one."""
     packages = (conventions_of("zh") if re.search("[一-鿿]", body) else conventions()).latex_packages
+    if re.search("[«»‹›‚„ðÐþÞąĄęĘįĮųŲđĐŋŊ]", body):  # the default fonts lack these
+        packages += r"\usepackage[T1]{fontenc}"
     head = PREAMBLE.replace("\n", f"\n{packages}\n", 1) if packages else PREAMBLE
     head = head.replace(r"\begin{document}", rf"{preamble}\begin{{document}}")
     return f"{head}{body}\\end{{document}}\n"

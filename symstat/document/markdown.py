@@ -79,11 +79,16 @@ class Markdown(Writer):
             for item, mark in zip(part.children, marks, strict=False)
         )
 
-    def on_table(self, part: Node) -> str:
-        header, *rows = (
-            [re.sub(r"(?<!\\)\|", r"\\|", self.line(cell.children)) for cell in row.children]
-            for row in part.children
+    def _cell(self, cell: Node) -> str:
+        """A table takes the backslash off each bar, so a double bar needs its other name."""
+        parts = (
+            p._replace(text=p.text.replace(r"\|", r"\Vert{}")) if p.kind == "math" else p
+            for p in cell.children
         )
+        return re.sub(r"(?<!\\)\|", r"\\|", self.line(parts))
+
+    def on_table(self, part: Node) -> str:
+        header, *rows = ([self._cell(cell) for cell in row.children] for row in part.children)
         return "\n".join(
             f"| {' | '.join(row)} |" for row in (header, map(RULES.__getitem__, part.text), *rows)
         )

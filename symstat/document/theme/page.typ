@@ -51,7 +51,7 @@
 #let paper(body, lang: "en", fonts: (), numbered: false) = {
   set page(paper: "a4", margin: (x: 2.1cm, y: 2.3cm), numbering: if numbered { "1" })
   set text(font: ("New Computer Modern", ..fonts), size: 10pt, lang: lang)
-  set par(linebreaks: "optimized", spacing: 0.95em, leading: 0.62em)
+  set par(linebreaks: "optimized", spacing: 1.05em, leading: 0.62em)
   set list(indent: 0.8em)
   set enum(indent: 0.8em)
   show math.equation: set text(font: ("New Computer Modern Math", ..fonts))
