@@ -116,6 +116,12 @@ def test_a_kernel_with_no_closed_constant_matches_its_moments():
     assert moments == pytest.approx([x.mean(), (x**4).mean()], rel=1e-7)
 
 
+def test_a_kernel_whose_constant_is_hypergeometric_matches_its_moment():
+    found, grid = fit("kernel(exp(-a*x^2 - x^4))", x := Z[:40] / 2), np.linspace(-4, 4, 2001)
+    weights = np.exp(-found.estimates["a"] * grid**2 - grid**4)
+    assert np.average(grid**2, weights=weights) == pytest.approx((x**2).mean(), rel=1e-6)
+
+
 def test_a_large_sample_gives_the_same_peak_in_any_order():
     x = stats.weibull_min(1.7, 0, 30).rvs(50_000, random_state=0)
     found, again = (fit("Weibull(shape=k, scale=s)", data) for data in (x, np.sort(x)))

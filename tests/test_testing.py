@@ -388,3 +388,10 @@ def test_years_are_not_taken_for_counts():
         outcome("independence", table)
     expected = stats.chi2_contingency([[3, 9], [9, 4]], correction=False).pvalue
     assert outcome("independence", table, column=["won", "lost"]).pvalue == close(expected)
+
+
+def test_a_law_with_an_atom_and_a_density_can_be_tallied():
+    capped = partial(outcome, "chi2", tally=True, given="X ~ Uniform(0, 4); Y = min(X, 2)", edges=[0, 1, 2])
+    assert capped([0.5, 0.7, 1.5, 2.0] * 6).pvalue == close(stats.chisquare([12, 12], [6, 18]).pvalue)
+    with pytest.raises(ss.DataError, match="3 is not a value"):
+        capped([0.5, 3.0] * 12)

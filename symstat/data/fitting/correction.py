@@ -13,7 +13,7 @@ from symstat.data.fitting.objective import information
 from symstat.data.fitting.problem import Problem
 from symstat.data.tables.cells import Floats
 
-STEP = 1e-5
+STEP = 1e-4
 """In standard errors."""
 LEAST_SPREAD = 1e-4
 """Of the scores, as a share of the information. With less, as among tied values, u is rounding noise."""
@@ -31,9 +31,11 @@ class Correction:
 
     def _scores(self, theta: Values) -> Floats:
         """A row for each parameter, and a column for each observation."""
-        point, logs = np.array(theta), self.problem.logs
-        steps = STEP * np.eye(len(self.errors), len(theta)) * self.errors[:, None]
-        return np.array([logs((point + h).tolist()) - logs((point - h).tolist()) for h in steps]) / (2 * STEP)
+        rows = []
+        for i, error in enumerate(self.errors.tolist()):
+            up, down = ([*theta[:i], theta[i] + way * STEP * error, *theta[i + 1 :]] for way in (1, -1))
+            rows.append((self.problem.logs(up) - self.problem.logs(down)) * error / (up[i] - down[i]))
+        return np.array(rows)
 
     def __call__(self, theta: Values, index: int, root: float) -> float:
         """`theta` is best for its parameter `index`, whose excess over the estimate has the root's sign."""

@@ -21,6 +21,7 @@ FEWEST_EXPECTED = 5
 MOST_LISTED = 10**4
 """Of the values of a discrete law, and of the made-up observations from which a fit starts."""
 SCORING_STEPS = 200
+NEARBY = 1e-9
 
 
 def _probabilities(claim: Claim, cuts: Floats, parameters: dict[str, float]) -> Floats:
@@ -90,7 +91,12 @@ def _require_possible(
     logs = (claim.law.logpdf if claim.continuous else claim.law.logpmf)(values, **estimates)
     if claim.continuous:  # a density may vanish at an end of its range
         logs = np.fmax(logs, claim.law.logpdf(np.nextafter(values, np.median(values)), **estimates))
-    if (absent := np.isneginf(logs)).any():
+    absent = np.isneginf(logs)
+    if not claim.continuous:  # it may have a density between its atoms
+        around = values[absent] * np.array([[1 - NEARBY], [1 + NEARBY]])
+        tails = (tail(around, **estimates) for tail in (claim.law.cdf, claim.law.sf))
+        absent[absent] = np.all([below == above for below, above in tails], axis=0)
+    if absent.any():
         row = int(absent.argmax())
         raise DataError(f"{where(row)}: {values[row]:g} is not a value that this law can take")
 

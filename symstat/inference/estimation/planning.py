@@ -22,8 +22,8 @@ from symstat.inference.estimation.maximum import Maximum
 from symstat.inference.estimation.moments import Moments
 from symstat.inference.estimation.pivots import Pivots
 from symstat.inference.estimation.plan import Formulas, Piece, Plan
-from symstat.inference.estimation.sample import Sample, is_inequality
-from symstat.inference.estimation.source import Program
+from symstat.inference.estimation.sample import Sample, is_inequality, logarithm
+from symstat.inference.estimation.source import Program, is_computable
 from symstat.model.parts import on_the_integers
 
 
@@ -76,14 +76,24 @@ def maximised(found: Plan, sample: Sample) -> Plan:
     )
 
 
+def _constants(formula: Expr, x: Expr) -> set[Basic]:
+    """Those that have no closed form, or none in floating point. The compiled law supplies them instead."""
+    found = set(outermost(formula, Unsolved))
+    for factor in sp.Mul.make_args(substitute(formula, dict.fromkeys(found, S.One))):
+        if not depends(factor, x) and not is_computable(factor):
+            found.add(factor)
+    return found
+
+
 def _pieces(sample: Sample) -> tuple[tuple[Piece, ...], bool]:
     parts = sample.law.parts
-    constants = [set(outermost(part.formula, Unsolved)) for part in parts]
+    constants = [_constants(part.formula, sample.x) for part in parts]
     if any(own != constants[0] for own in constants) or any(depends(c, sample.x) for c in constants[0]):
         raise Declined("the density has no closed form")
     found = []
     for part, log in zip(parts, sample.logarithms, strict=True):
-        log = substitute(log, dict.fromkeys(constants[0], S.One))
+        if constants[0]:
+            log = logarithm(substitute(part.formula, dict.fromkeys(constants[0], S.One)), sample.inside(part))
         made = piece(
             sample, log, sample.inside(part), sample.region(part) if parts[1:] else None, not constants[0]
         )

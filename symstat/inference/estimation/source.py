@@ -17,6 +17,10 @@ CALLED = {*FUNCTIONS, *(kind.__name__ for kind in STEADY), "Not", "HeldPower"}
 HIGHEST_PRODUCT = 8
 
 
+def is_computable(expr: Expr) -> bool:
+    return all(f.func.__name__ in CALLED or f.is_Piecewise for f in expr.atoms(sp.Function))
+
+
 class Program:
     """The body of one function, in which each subexpression is computed once."""
 
