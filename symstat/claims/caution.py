@@ -14,8 +14,31 @@ from symstat.claims.link import Link
 from symstat.claims.outcome import AN_EQUATION, Outcome
 from symstat.core.build import substitute, symbols_in
 from symstat.core.errors import SymstatError
-from symstat.core.nodes import Binder, DerivativeAt, Quantity, RandomVariable, outermost, random_variables
+from symstat.core.nodes import (
+    Binder,
+    DerivativeAt,
+    Quantity,
+    RandomVariable,
+    Sum,
+    outermost,
+    random_variables,
+)
 from symstat.numeric.numbers import Infinite, Value, ball
+
+CORNERS = (
+    sp.Piecewise,
+    sp.Abs,
+    sp.Max,
+    sp.Min,
+    sp.floor,
+    sp.ceiling,
+    sp.sign,
+    Sum,
+    sp.asin,
+    sp.acos,
+    sp.atan,
+)
+"""What can make a formula right on only a part of a quadrant."""
 
 
 def _symbols(expr: Basic) -> set[Basic]:
@@ -105,6 +128,8 @@ def in_part(claim: Claim, comparison: Comparison, trials: Sequence[Trial]) -> Ou
         return Outcome("undecided", "it holds if the data are 0 or 1")
     vanishes = any(all(_is_zero(trial.sides[side]) for trial in trials) for side in (0, 1))
     held = [t for t in trials if t.holds and not _is_special(t) and (vanishes or not _is_zero(t.sides[0]))]
+    if not sp.Tuple(comparison.left, comparison.right).has(*CORNERS):
+        held = [trial for trial in held if not _only_seems_to_hold(comparison, trial)]
     if held:
         where = ", ".join(f"{name} = {value}" for name, value in held[0].exact(comparison.symbols).items())
         return Outcome("undecided", f"it holds only on part of its domain, as at {where}")
@@ -117,6 +142,12 @@ def in_part(claim: Claim, comparison: Comparison, trials: Sequence[Trial]) -> Ou
             return None
         return Outcome("undecided", "a side is not finite")
     return None
+
+
+def _only_seems_to_hold(comparison: Comparison, trial: Trial) -> bool:
+    """Far out, a wrong term may be too small to see. Nearer to 0, with the same signs and order, it shows."""
+    nearer = comparison.allowed({name: value / 8 for name, value in trial.point.items()})
+    return nearer is not None and nearer.refutes
 
 
 def _holds_for_zeros_and_ones(comparison: Comparison, start: Trial) -> bool:

@@ -123,7 +123,9 @@ BY_SHORT_NAME = {
     word.lower() if word[1:] else word: key for key, name in NAMES.items() for word in name.short.split()
 }
 IN_PROSE = re.compile("|".join(f"(?P<{key}>{name.prose})" for key, name in NAMES.items()), re.IGNORECASE)
-A_LAW = re.compile(r"\S*(\s+t)?[\s-]+(distribut|law|random var|variable|r\.v|case)", re.IGNORECASE)
+A_LAW = re.compile(
+    r"\S*(\s+t)?[\s-]+(distribut(?!ion function)|law|random var|variable|r\.v|case)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)

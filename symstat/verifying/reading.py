@@ -26,6 +26,7 @@ from symstat.verifying.verdict import Verdict
 
 A_DECLARATION = Outcome("skipped", "not a claim: a declaration")
 OTHERWISE = re.compile(r"other|else|remain|opposite|not |whereas|while|否则|反之|其[他它]", re.IGNORECASE)
+A_CASE = re.compile(r"\W*(If|When|当)\s*[,:时]")
 IN_BITS = re.compile(r"\bbits?\b|比特")
 MOST_RETRIES = 8
 
@@ -185,7 +186,7 @@ class Reading:
                     return Outcome(narrowed.status, f"where {where}, {narrowed.reason}")
                 return Outcome("undecided", f"it holds where {where}")
             if (
-                in_part
+                (in_part or (outcome == AN_EQUATION and A_CASE.match(item.before.prose) and not group[1:]))
                 and narrowed.refutation
                 and group == item.before.conditions
                 and not OTHERWISE.search(item.before.prose)
