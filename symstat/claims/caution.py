@@ -9,9 +9,9 @@ from sympy import Basic
 
 from symstat.claims.claim import Claim, reader_for
 from symstat.claims.comparing import Comparison, Trial
-from symstat.claims.functions import UNNAMED
 from symstat.claims.link import Link
 from symstat.claims.outcome import AN_EQUATION, Outcome
+from symstat.claims.quantities import UNNAMED
 from symstat.core.build import substitute, symbols_in
 from symstat.core.errors import SymstatError
 from symstat.core.nodes import (

@@ -1,51 +1,18 @@
 """A letter before a bracket: a quantity, a function, or just a factor."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import sympy as sp
 from sympy import Basic, Expr, S
 
-from symstat.claims.families import written_law
+from symstat.claims.quantities import INVERSES, OF_VARIABLES, Quantities
 from symstat.claims.reading import Letters
-from symstat.core.build import apply, bound, only_if, raised, relation, substitute, symbols_in, whole
-from symstat.core.listing import by_spelling
-from symstat.core.nodes import DerivativeAt, Quantity, RandomVariable, declared, random_variables
-from symstat.model.build import build_model
+from symstat.core.build import apply, only_if, raised, relation, symbols_in, whole
+from symstat.core.nodes import Quantity, RandomVariable
 from symstat.notation.syntax import Node
 from symstat.notation.vocabulary import FUNCTIONS
 
-OF_VARIABLES = by_spelling("""
-    P P pr prob
-    E mean
-    Var D V var variance
-    SD sd std stdev sigma
-    Cov cov
-    Corr corr cor rho
-    Skew skew skewness
-    Kurt kurt kurtosis
-    ExKurt exkurt
-    median median med
-    mode mode
-    entropy H h entropy
-    KL kl
-""")
-"""Words are here in lower case."""
-OF_A_POINT = by_spelling("""
-    pdf f p q
-    cdf F
-    sf S Fbar
-    hazard h
-    quantile Q
-    mgf M m
-    cf varphi phi
-    pgf G
-    cgf K
-""")
-"""With the variable as a subscript."""
-UNMARKED = ("f", "p", "q", "F", "M", "Q")
-"""Those that may go without it."""
-SOMETIMES_UNMARKED = ("h", "S", "G")
 SPECIAL = {
     ("Gamma", 1): "gamma",
     ("Gamma", 2): "uppergamma",
@@ -62,7 +29,6 @@ SPECIAL |= {
 }
 SPECIAL |= {("P", 2): "gammainc", ("C", 2): "binomial", ("Exp", 1): "exp"}
 OF_AN_ORDER = {"I": "besseli", "J": "besselj", "K": "besselk", "E": "expint"}
-INVERSES = {"Phi": "Phiinv", "gammainc": "gammaincinv", "betainc": "betaincinv", "cdf": "quantile"}
 
 
 def bracket_of(tail: Node) -> Node:
@@ -81,7 +47,7 @@ def _spelt(script: Node) -> str:
 
 
 @dataclass(frozen=True)
-class Functions(Letters):
+class Functions(Quantities):
     def _letter(self, node: Node, below: Node, above: Node, tail: Node) -> Basic:
         if tail.kind != "none" and (found := self._applied(node, bracket_of(tail).children)) is not None:
             power = above.kind != "none" and _spelt(above) != "-1" and above.text != "("
@@ -134,23 +100,6 @@ class Functions(Letters):
             raise above.error("this superscript is not understood")
         base = self.subscripted(node, below)
         return base if above.kind == "none" else self._raised(node, base, self.value(above))
-
-    def _named_moment(self, node: Node, below: Node) -> Quantity | None:
-        """Such as mu_X, sigma_X or rho_XY."""
-        parts = [
-            p
-            for p in (below.children if below.kind in ("group", "product") else [below])
-            if p.kind != "token"
-        ]
-        name = {("mu", 1): "E", ("sigma", 1): "SD", ("sigma", 2): "Cov", ("rho", 2): "Corr"}.get(
-            (node.text, len(parts))
-        )
-        capitals = all(
-            part.text == "bar" or (part.kind == "letter" and part.text.isupper()) for part in parts
-        )
-        if not name or not capitals or "_".join([node.text, *(p.text for p in parts)]) in self.in_the_model:
-            return None
-        return Quantity.of(name, *map(replace(self, inside=True).value, parts))
 
     def _applied(self, node: Node, items: Sequence[Node]) -> Basic | None:
         (below, above, _), name = node.children, node.text.rstrip("'")
@@ -222,105 +171,6 @@ class Functions(Letters):
             order,
         )
 
-    def differentiated(self, function: "Function", at: Expr, order: int) -> Expr:
-        return DerivativeAt.over(function(x := bound("#t")), x, at, S(order)) if order else function(at)
-
-    def _of_variables(self, name: str, node: Node, items: Sequence[Node]) -> Basic | None:
-        if name == "KL":
-            items = [replace(item, text=self.labels.get(item.text.upper(), item.text)) for item in items]
-        if node.children[0].kind != "none" and name != "KL":
-            return None
-        capitals = any(
-            part.kind == "letter" and part.text[0].isupper() for item in items for part in item.walk()
-        )
-        events = name == "P" and any(item.kind in ("comparison", "given", "member") for item in items)
-        if not (node.text[1:] and node.text not in ("sigma", "rho")) and not capitals and not events:
-            return None
-        if name == "Kurt" and not self.model.laws:
-            self.notes.doubt = "some books call the excess the kurtosis"
-        return self.quantity(name, node, items)
-
-    def _of_a_point(
-        self, node: Node, name: str, items: Sequence[Node], inverse: bool, order: int
-    ) -> Basic | None:
-        below, inside = node.children[0], replace(self, inside=True)
-        if name not in OF_A_POINT or (items[1:] and items[1].text != ";" and below.kind != "group"):
-            return None
-        kind, point, given = OF_A_POINT[name], items[0], sp.true
-        if below.kind == "none":
-            small = point.kind == "number" or (
-                point.kind == "letter" and point.text.islower() and point.children[2].kind == "none"
-            )
-            if (
-                name not in (*UNMARKED, *SOMETIMES_UNMARKED)
-                or (name in SOMETIMES_UNMARKED and name in self.names)
-                or self.main is None
-                or not (small or name in "fF")
-                or (name == "q" and "Q" not in self.labels)
-            ):
-                return None
-            subject = (
-                self.meanings[self.labels[name.upper()]]
-                if name.upper() in self.labels and name in "pq"
-                else self.main
-            )
-            subject = (
-                self.meanings[point.text.upper()]
-                if self.declares(point.text.upper()) and not self.labels
-                else subject
-            )
-            self.notes.doubt = UNNAMED if name in UNMARKED else f"{name} may be some other function"
-        elif not any(part.text[:1].isupper() for part in below.walk()):
-            return None
-        elif below.kind == "given" and point.kind == "given":
-            subject, given = inside.value(below.children[0]), inside.anything(below.children[1])
-            point, given = (
-                point.children[0],
-                given
-                if not isinstance(given, Expr)
-                else sp.Eq(given, self.value(point.children[1]), evaluate=False),
-            )
-        elif below.kind == "group" and below.children[1:]:
-            return Quantity.of(
-                kind, sp.Tuple(*map(inside.value, below.children)), sp.Tuple(*map(self.value, items))
-            )
-        else:
-            subject = inside.value(below)
-        if not random_variables(subject) or (inverse and kind not in INVERSES):
-            return None
-        at = self.value(point.children[0] if point.kind == "given" else point)
-        if kind == "pdf" and self.is_discrete(subject):
-            kind = "pmf"
-        if kind == "cgf":
-            return self.differentiated(lambda t: sp.log(Quantity.of("mgf", subject, t)), at, order)
-        return self.differentiated(
-            lambda x: Quantity.of(INVERSES[kind] if inverse else kind, subject, x, given=given), at, order
-        )
-
-    def is_discrete(self, subject: Basic) -> bool:
-        variables = random_variables(self.model.spelt_out(subject))
-        laws = [self.model.laws.get(declared(v)) for v in variables]
-        return all(law is not None and law.discrete for law in laws)
-
-    def _named_density(self, node: Node, items: Sequence[Node]) -> Expr | None:
-        """Such as Gam(x; a, b) or N(x | m, s^2)."""
-        first, *rest = items
-        if first.kind == "given":
-            first, rest = first.children[0], [first.children[1], *rest]
-        elif not rest or rest.pop(0).text != ";":
-            return None
-        law = written_law(
-            replace(node, children=(*node.children[:2], replace(first, kind="group", children=tuple(rest))))
-        )
-        if law is None or (not node.text[1:] and node.text not in "NU"):
-            return None
-        if law.readings[1:] and law.key not in self.conventions:
-            self.notes.doubt = f"books differ on the parameters of {law.key}"
-        model = build_model(f"W_W ~ {self.law_text(law, 'W_W', self.conventions.get(law.key, 0))}")
-        (found,) = model.laws.values()
-        self.notes.conditions += model.assumptions.stated
-        return substitute(found.density, {found.x: self.value(first)})
-
     def _hypergeometric(self, node: Node, items: Sequence[Node]) -> Expr:
         *parameters, z = (self.value(item) for item in items if item.kind != "token")
         upper, lower = (
@@ -387,10 +237,6 @@ class Functions(Letters):
             if self.inside and undeclared and node.text[0].isupper()
             else super()._name(node)
         )
-
-
-UNNAMED = "the function does not name its variable"
-Function = Callable[[Expr], Expr]
 
 
 def _as_a_set(script: Node) -> Node:

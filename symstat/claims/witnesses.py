@@ -70,13 +70,14 @@ def in_moments(expr: Basic) -> Basic:
     return _linear(expr.subject * weight) / _linear(weight)
 
 
+def _is_an_indicator(expr: Basic) -> bool:
+    return isinstance(expr, sp.Piecewise) and all(value in (0, 1) for value, _ in expr.args)
+
+
 def _linear(subject: Expr) -> Expr:
     terms = []
     for term in sp.Add.make_args(expanded(subject)):
-        factors = [
-            (f.base if f.is_Pow and isinstance(f.base, sp.Piecewise) and f.base.args[0][0] == 1 else f)
-            for f in sp.Mul.make_args(term)
-        ]
+        factors = [f.base if f.is_Pow and _is_an_indicator(f.base) else f for f in sp.Mul.make_args(term)]
         random = sp.Mul(*dict.fromkeys(f for f in factors if random_variables(f)))
         constant = sp.Mul(*(f for f in factors if not random_variables(f)))
         terms.append(constant * (parameter(f"#E[{random}]") if random != 1 else 1))

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from symstat.core.errors import NotationError
 from symstat.notation.latex.cursor import FENCES
-from symstat.notation.latex.parser import RELATIONS, readings
+from symstat.notation.latex.operations import RELATIONS
+from symstat.notation.latex.parser import readings
 from symstat.notation.latex.tokens import Token, tokens
 from symstat.notation.syntax import Node
 
