@@ -60,6 +60,13 @@ def test_every_rule_compiles_with_no_line_too_long(tmp_path):
         ("lam^k/k!", r"\frac{\lambda^{k}}{k!}"),
         ("sigma_1^2", r"\sigma_{1}^{2}"),
         ("0 < x <= 1", r"0 < x \le 1"),
+        ("0 <= k <= n and k integer", r"k = 0, 1, \dots, n"),
+        ("a*s^a*x^(-a - 1)", r"\frac{a s^{a}}{x^{a + 1}}"),
+        ("x*x^(k - 1)", r"x \cdot x^{k - 1}"),
+        ("(b^3/3 - a^3/3)/(b - a)", r"\frac{b^{3} - a^{3}}{3 (b - a)}"),
+        ("gamma(n/2 + 1)/gamma(n/2)", r"\frac{\Gamma(n/2 + 1)}{\Gamma(n/2)}"),
+        ("1/x + (-a - b)/(x + 1)", r"\frac{1}{x} - \frac{a + b}{x + 1}"),
+        ("a - a*b + b", "a + b - a b"),
     ],
 )
 def test_latex(source, expected):
@@ -75,7 +82,7 @@ def test_a_derivation_states_its_density_and_gives_its_reasons():
     derivation = derive("E[X]", "X ~ Weibull(shape=k, scale=lam)")
     assert [step.rule for step in derivation.steps][:3] == ["definition", "substitute", "gamma integral"]
     assert derivation.steps[1].reason == "Substitute u = (x/lam)^k."
-    assert "Weibull distribution with shape = k, scale = lam" in str(derivation)
+    assert "Weibull(shape = k, scale = lam) distribution" in str(derivation)
     assert r"Substitute $u = \left(\frac{x}{\lambda}\right)^{k}$." in derivation._repr_markdown_()
     assert json.loads(derivation.json())["result"] == "lam*gamma(1 + 1/k)"
 

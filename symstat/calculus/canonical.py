@@ -14,12 +14,17 @@ from symstat.core.special import Phi, betainc
 
 
 def variants(expr: Expr, facts: Facts) -> list[Expr]:
-    """The canonical form; and the same in harmonic numbers, or in complementary distribution functions."""
+    """The canonical form; and that in harmonic numbers, cosines or complementary distribution functions."""
     if not expr.atoms(sp.Function):
         return [expr]
     first = _canonical(expr, facts)
     if (counted := in_harmonics(first, facts)) != first:
         return [counted, first]
+    squares = {
+        p: 1 - sp.cos(*p.base.args) ** 2 for p in first.atoms(sp.Pow) if p.base.func is sp.sin and p.exp == 2
+    }
+    if squares and any(first.has(sp.cos(*square.base.args)) for square in squares):
+        return [first, substitute(first, squares)]
     complements = {}
     for leaf in leaves(first):
         if isinstance(leaf, Phi) and not (leaf.args[0].is_number and facts.positive(leaf.args[0])):

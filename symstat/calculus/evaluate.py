@@ -7,9 +7,12 @@ from sympy import Basic, Expr
 
 from symstat.calculus.cutting import smooth_pieces
 from symstat.calculus.existence import divergence, extended, why_divergent
+from symstat.calculus.goal import Goal
+from symstat.calculus.integrals.rearranging import about_a_corner
 from symstat.calculus.regions import chosen
 from symstat.calculus.search import Plan, pending, plan_for
 from symstat.calculus.stairs import by_residues, by_treads
+from symstat.calculus.sums.rearranging import listed_terms
 from symstat.calculus.tidy import tidy
 from symstat.calculus.working import Working, split_at_poles
 from symstat.core.build import INFINITE, substitute
@@ -37,6 +40,9 @@ def evaluate_case(work: Working, special: bool = False, absolutely: bool = True)
     work.then(chosen(work.line, facts), "this case")
     work.then(substitute(work.line, {n: by_treads(n, facts, value_of) for n in _totals(work.line)}), "treads")
     work.then(substitute(work.line, {n: by_residues(n, facts) for n in _totals(work.line)}), "residues")
+    for node in _totals(work.line):
+        if folded := about_a_corner(node, facts):
+            work.then(substitute(work.line, {node: folded.after}), folded.message)
     cuts = {node: smooth_pieces(node, facts) for node in _totals(work.line)}
     work.then(substitute(work.line, cuts), "split" if any(c.is_Add for c in cuts.values()) else "restrict")
     infinite = {node: value for node in _totals(work.line) if (value := divergence(node, facts)) != 0}
@@ -69,6 +75,11 @@ def _carry_out(plans: list[Plan], work: Working) -> None:
     while plans := [plan for plan in plans if work.line.has(plan.before)]:
         first = max(plans, key=lambda plan: plan.height)
         group = [plan for plan in plans if plan.message.key == first.message.key]
+        if len({tuple(plan.message.arguments.values()) for plan in group}) == 2:  # two sentences read better
+            group = [plan for plan in group if plan.message.arguments == first.message.arguments]
+        if first.before == work.line and first.message.key == "write out":
+            terms = listed_terms(Goal(work.line, work.facts), *work.line.span[1:]) or []
+            work.add_up([[term] for term in terms], "write out")
         line = substitute(work.line, {plan.before: plan.after for plan in group})
         work.then(_with_tidy_constant(line, work.facts), _together([plan.message for plan in group]))
         plans = [plan for plan in plans if plan not in group] + [rest for plan in group for rest in plan.rest]

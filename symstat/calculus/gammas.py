@@ -1,6 +1,7 @@
 """Ratios of gamma functions, and the beta functions, binomials and factorials that they make."""
 
 from collections import defaultdict
+from functools import partial
 from itertools import combinations, permutations
 
 import sympy as sp
@@ -98,7 +99,7 @@ def recomposed(powers: Powers, facts: Facts) -> Powers:
     """With the gamma functions of a product written as books write them."""
     if not any(isinstance(base, sp.gamma) for base in powers):
         return powers
-    for rewrite in (_reflected, _absorbed, _as_binomial, _as_beta):
+    for rewrite in (_reflected, _absorbed, partial(_as_beta, counts=False), _as_binomial, _as_beta):
         while (changed := rewrite(powers, _gammas(powers), facts)) is not None:
             powers = changed
     factorials = {gamma(z): apply(sp.factorial, z - 1) for z in _gammas(powers) if _counts(z, facts)}
@@ -168,8 +169,10 @@ def _as_binomial(powers: Powers, gammas: Powers, facts: Facts) -> Powers | None:
     return None
 
 
-def _as_beta(powers: Powers, gammas: Powers, facts: Facts) -> Powers | None:
-    for (whole, n), (a, i), (b, j) in permutations(gammas.items(), 3):
+def _as_beta(powers: Powers, gammas: Powers, facts: Facts, counts: bool = True) -> Powers | None:
+    """With `counts`, also of the gamma functions of integers."""
+    allowed = [(z, n) for z, n in gammas.items() if counts or not facts.integer(z)]
+    for (whole, n), (a, i), (b, j) in permutations(allowed, 3):
         if i == j == -n and expanded(a + b - whole) is S.Zero and facts.positive(a, b):
             new = sp.beta(*sorted((a, b), key=str), evaluate=False)
             return _replaced(powers, [(a, 1), (b, 1), (whole, -1)], new, i, facts)

@@ -21,7 +21,7 @@ from symstat.calculus.refine import OPAQUE, refine
 from symstat.core.build import NOT_FINITE, piecewise, raised, rebuild, substitute
 from symstat.core.facts import Facts
 from symstat.core.memo import memo
-from symstat.core.ring import Polynomial, Ring, is_arithmetic, leaves, to_rational
+from symstat.core.ring import Polynomial, Ring, is_arithmetic, leaves, polynomial_in, to_rational
 
 MOST_TERMS = 400
 LEANING = 0.3
@@ -37,11 +37,16 @@ def size(expr: Basic) -> float:
         reciprocals = sum(term.is_Pow and getattr(term.exp, "p", 0) < 0 for term in expr.args)
         return len(signs) - 1 + reciprocals + sum(map(size, expr.args)) - (sum(signs) - all(signs)) / 2
     if expr.is_Mul:
-        brackets = sum(factor.is_Add for factor in expr.args) / 7
+        brackets = sum(1 / 7 - 0.6 * _is_complement(factor) for factor in expr.args if factor.is_Add)
         return len(expr.args) - 1 + sum(map(size, expr.args)) - (expr.args[0] is S.NegativeOne) + brackets
     if expr.is_Pow and expr.exp.is_Rational:
         return size(expr.base) + (0.1 if expr.exp == -1 else 1 + (expr.exp.q > 1) + (expr.exp.p < 0) / 10)
     return bool(expr.args) + (expr is S.EulerGamma) / 2 + sum(map(size, expr.args))
+
+
+def _is_complement(total: Expr) -> bool:
+    """As a factor, 1 - p reads as one thing."""
+    return len(total.args) == 2 and total.args[0] is S.One and (-total.args[1]).is_Symbol
 
 
 def shortest(*candidates: Expr) -> Expr:
@@ -87,7 +92,25 @@ def _with_tidy_arguments(expr: Expr, facts: Facts) -> Expr:
         )
     if isinstance(expr, OPAQUE):
         return expr
+    if isinstance(expr, sp.exp):
+        return refine(rebuild(expr, [_tidy_exponent(expr.args[0], facts)]), facts)
     return refine(rebuild(expr, [tidy(arg, facts, 0) for arg in expr.args]), facts)
+
+
+def _tidy_exponent(exponent: Expr, facts: Facts) -> Expr:
+    """As books have them: a polynomial term by term if that is no longer, and anything else factored."""
+    if exponent.has(sp.exp):
+        return tidy(exponent, facts)
+    found = tidy(exponent, facts, 0)
+    if not found.is_Mul or not any(factor.is_Add for factor in found.args):
+        return found
+    polynomials = ((t, polynomial_in(found, t)) for t in found.args if t.is_Symbol)
+    termwise = (
+        sp.Add(*(tidy(c, facts, 0) * t**n for n, c in enumerate(coefficients)))
+        for t, coefficients in polynomials
+        if coefficients and len(coefficients) > 2
+    )
+    return shortest(found, *termwise)
 
 
 def _cancelled(expr: Expr, facts: Facts) -> Expr:
@@ -202,7 +225,7 @@ def _without_leading_minus(powers: Powers, facts: Facts) -> Powers:
                 base.is_Add
                 and n.is_Integer
                 and n.is_odd
-                and size(-base) <= size(base)
+                and size(-base) < size(base) + 0.1
                 and -1 in facts.signs(base)
             ):
                 return merged(powers.items(), [(base, -n), (-base, n), (S.NegativeOne, S.One)])
@@ -216,7 +239,7 @@ def assemble(powers: Powers, facts: Facts) -> Expr:
     for base, exponent in _without_leading_minus(recomposed(powers, facts), facts).items():
         shown = _collected(base, facts) if base.is_Add else base
         if base is S.Exp1:
-            factors.append(raised(base, tidy(exponent, facts, 0)))
+            factors.append(raised(base, _tidy_exponent(exponent, facts)))
         elif exponent.is_Integer or (exponent.is_Rational and base.is_number) or not facts.nonnegative(base):
             factors.append(raised(shown, tidy(exponent, facts, 0)))
         elif base.is_Rational:

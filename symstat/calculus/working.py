@@ -1,9 +1,10 @@
 """A line of working, with the steps that led to it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
+import sympy as sp
 from sympy import Basic, Dummy, Expr, I, Piecewise, Pow, besselk, expint, log, uppergamma
 
 from symstat.calculus.gammas import risky_gammas
@@ -14,12 +15,15 @@ from symstat.core.build import NOT_FINITE, symbols_in
 from symstat.core.cases import Case, join, tried_by_cases
 from symstat.core.errors import Declined
 from symstat.core.facts import Facts, Split
-from symstat.core.nodes import Quantity
+from symstat.core.nodes import Factors, Quantity, Terms
 from symstat.core.ring import expanded, factor_list, leaves, polynomial_in
 from symstat.core.signs import POSITIVE, ZERO, Fact
 from symstat.core.step import Message, Step
 
 T = TypeVar("T")
+
+MOST_WRITTEN = 6
+_UNFINISHED = (*OPAQUE, *NOT_FINITE, Piecewise)
 
 
 class Working:
@@ -33,6 +37,14 @@ class Working:
             message = Message(why, **arguments) if isinstance(why, str) else why
             self.steps.append(Step(message, self.line, after, self.facts.conditions))
             self.line = after
+
+    def add_up(self, terms: Sequence[Sequence[Expr]], why: str, /, **arguments: Basic) -> None:
+        """Go on to a sum of products. If they are few, a step first shows them as they stand."""
+        total = sp.Add(*(sp.Mul(*factors) for factors in terms))
+        if sum(map(len, terms)) > 1 and len(terms) <= MOST_WRITTEN and not total.has(*_UNFINISHED):
+            self.then(Terms(*(Factors(*factors) for factors in terms)), why, **arguments)
+            why = "simplify"
+        self.then(total, why, **arguments)
 
     def know(self, fact: Fact) -> None:
         """Use a fact that is true here by a theorem, and that the facts alone may not prove."""

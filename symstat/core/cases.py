@@ -132,6 +132,12 @@ def _true_in(case: Case[T], fact: Fact) -> bool:
     return fact in case.path or (fact.negated() not in case.path and case.facts.holds(fact) is True)
 
 
+def _is_scattered(condition: Basic) -> bool:
+    """Whether it is better left as "otherwise"."""
+    excludes = isinstance(condition, sp.And) and all(isinstance(part, sp.Ne) for part in condition.args)
+    return excludes or isinstance(condition, sp.Or)
+
+
 def join(cases: Sequence[Case[Expr]], facts: Facts, agrees: Callable[[Expr, Case[Expr]], bool]) -> Expr:
     """One formula for all the cases. `agrees` tells whether a formula also gives another case's value."""
     groups: dict[Expr, list[Case[Expr]]] = {}
@@ -148,6 +154,6 @@ def join(cases: Sequence[Case[Expr]], facts: Facts, agrees: Callable[[Expr, Case
         value: region(groups[value], [case for case in cases if case not in groups[value]], facts)
         for value in order
     }
-    scattered = [value for value in order if isinstance(conditions[value], sp.Or)]
+    scattered = [value for value in order if _is_scattered(conditions[value])]
     last = (scattered or order)[-1]
     return piecewise([*((value, conditions[value]) for value in order if value != last), (last, sp.true)])

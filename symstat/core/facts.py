@@ -369,13 +369,20 @@ class Facts:
         if self.parent is None:
             return ()
         newest = self.parent.condition(self.stated[-1])
-        alone = Facts().assume(newest)
-        kept = (old for old in self.parent.conditions if old.lhs != newest.lhs or not alone.truth(old))
+        start = self.parent
+        while start.parent is not None:
+            start = start.parent
+        kept = (
+            old
+            for old in self.parent.conditions
+            if old.lhs != newest.lhs or not start.assume(newest).truth(old)
+        )
         return (*kept, newest)
 
     def condition(self, fact: Fact) -> Relational:
         """The fact as a relation, solved for its newest symbol if that is easy."""
         if (subject := whole_of(fact)) is not None:
+            subject = -subject if subject.is_Mul and subject.could_extract_minus_sign() else subject
             return whole(subject) if 0 in fact.signs else relation(sp.Ne, *whole(subject).args)
         expr, signs = fact
         left, right = None, S.Zero

@@ -61,6 +61,7 @@ def ordered_terms(expr: Expr) -> list[Expr]:
         parts = [-_degree(factor.as_base_exp()[0]) for factor in factors if factor.has(Quantity)]
         return (
             term.has(Binder),
+            max(map(_breadth, factors), default=0),
             term.is_Number and is_negative(term),
             not _is_monomial(term),
             _degree(term) if rising else -_degree(term),
@@ -69,8 +70,20 @@ def ordered_terms(expr: Expr) -> list[Expr]:
         )
 
     terms = sorted(expr.args, key=key)
-    first = next((term for term in terms if not is_negative(term)), terms[0])
-    return [first, *(term for term in terms if term is not first)]
+    positive = [term for term in terms if not is_negative(term)]
+    front, linear = positive[:1], all(term.as_coeff_Mul()[1].is_Atom for term in terms)
+    if is_negative(terms[0]) and _is_monomial(terms[0]):  # a + b - a*b
+        front = [*filter(_is_monomial, positive)] or front
+    elif linear and sum(is_negative(term) and not term.is_Number for term in terms) == 1:  # b + n - k + 1
+        front = [term for term in positive if not term.is_Number] or front
+    return [*front, *(term for term in terms if term not in front)]
+
+
+def _breadth(factor: Expr) -> int:
+    """A covariance comes after variances, and an intersection of events after those of fewer."""
+    if not isinstance(factor, Quantity):
+        return 0
+    return len(factor.subject.args) if isinstance(factor.subject, sp.And) else int(factor.name == "Cov")
 
 
 def common_denominator(expr: Expr) -> tuple[Expr, Expr] | None:
@@ -104,9 +117,15 @@ def _factor_key(factor: Expr) -> tuple[object, ...]:
 
 def as_fraction(expr: Expr) -> Fraction:
     coefficient, factors = expr.as_coeff_mul()
+    negative = coefficient.p < 0
     above, below = [sp.Integer(abs(coefficient.p))], [sp.Integer(coefficient.q)]
     for factor in factors:
-        if factor.is_Pow and factor.exp.is_Rational and factor.exp < 0:
+        if factor.is_Add:
+            total, divisor = common_denominator(factor) or (factor, S.One)
+            flipped = all(map(is_negative, factor.args))
+            above.append(-total if flipped else total)
+            negative, below[0] = negative != flipped, below[0] * divisor
+        elif factor.is_Pow and factor.exp.is_Rational and factor.exp < 0:
             below.append(
                 factor.base if factor.exp == -1 else sp.Pow(factor.base, -factor.exp, evaluate=False)
             )
@@ -114,7 +133,7 @@ def as_fraction(expr: Expr) -> Fraction:
             above.append(factor)
     _merge_roots(above, below)
     above, below = (sorted((f for f in side if f != 1), key=_factor_key) for side in (above, below))
-    return Fraction(coefficient.p < 0, above, below)
+    return Fraction(negative, above, below)
 
 
 def _merge_roots(above: list[Expr], below: list[Expr]) -> None:

@@ -166,6 +166,18 @@ class Statistic(Printed):
         return self.args[3].args
 
 
+class Terms(Printed):
+    """A sum that is written out in this order, and not yet added up."""
+
+    is_commutative = True
+
+
+class Factors(Printed):
+    """The same for a product."""
+
+    is_commutative = True
+
+
 class Unsolved(Printed):
     """A positive constant with no closed form, such as a kernel's integral. The rules leave it alone."""
 

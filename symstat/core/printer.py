@@ -2,7 +2,8 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import starmap
 from typing import ClassVar
 
 import sympy as sp
@@ -14,11 +15,16 @@ from symstat.core.build import whole_subject
 from symstat.core.conventions import Conventions, conventions
 from symstat.core.law import Distribution, Follows
 from symstat.core.layout import Fraction, as_fraction, chains, common_denominator, is_negative, ordered_terms
-from symstat.core.nodes import Binder, Event, Quantity, Statistic, Unsolved
+from symstat.core.nodes import Binder, Event, Quantity, Statistic, Terms, Unsolved
 from symstat.core.special import HeldPower
 
 KEYWORD = ":"
 """Starts the name of a symbol that is printed as a word, such as a family's "shape"."""
+
+
+def is_a_letter(keyword: str) -> bool:
+    """Whether a family's keyword only names the letter that books give it, and so need not be shown."""
+    return len(keyword) == 1 or keyword in ("lam", "mu", "sigma", "omega", "df", "df1", "df2")
 
 
 def negated(term: Expr) -> Expr:
@@ -51,9 +57,9 @@ class Printer(ABC):
             return str(fmpz(expr.p))  # int refuses to print more than 4,300 digits
         if expr.is_Add:
             together = common_denominator(expr)
-            return (
-                self.fraction(Fraction(False, [together[0]], [together[1]])) if together else self.sum(expr)
-            )
+            return self.fraction(as_fraction(expr)) if together else self.sum(expr)
+        if isinstance(expr, Terms):
+            return " ".join(self.written(expr))
         if expr.is_Mul or expr.is_Rational or (expr.is_Pow and expr.exp.is_Rational and expr.exp < 0):
             return self.fraction(as_fraction(expr))
         if expr.is_Pow or isinstance(expr, HeldPower):
@@ -80,7 +86,25 @@ class Printer(ABC):
         first, *rest = ordered_terms(expr)
         return " ".join([self.show(first), *map(self.signed, rest)])
 
+    def written(self, expr: Terms) -> Iterator[str]:
+        """Each term with its sign."""
+        for i, term in enumerate(expr.args):
+            negative = len(term.args) > 1 and term.args[0] == -1
+            above, below = list[Expr](), list[Expr]()
+            for factor in term.args[negative:]:
+                if factor.is_Pow and factor.exp.is_Rational and factor.exp < 0 and term.args[1:]:
+                    below.append(
+                        factor.base if factor.exp == -1 else sp.Pow(factor.base, -factor.exp, evaluate=False)
+                    )
+                else:
+                    above.append(factor)
+            sign = ("- " if negative else "+ ") if i else "-" * negative
+            yield sign + self.unreduced(above or [S.One], below)
+
     def signed(self, term: Expr) -> str:
+        if term.is_Mul and any(factor.is_Add for factor in term.args):  # a sum may give up a minus sign
+            parts = as_fraction(term)
+            return f"{'+-'[parts.negative]} {self.fraction(parts._replace(negative=False))}"
         return f"- {self.factor(negated(term))}" if is_negative(term) else f"+ {self.show(term)}"
 
     def factor(self, expr: Expr) -> str:
@@ -105,8 +129,12 @@ class Printer(ABC):
             letter, *power = sign.partition("^")
             values = (known[word] if word in known else known["sd"] ** 2 for word in keywords)
             return "".join([self.symbol(letter), *power, self.brackets(self.listed(values))])
-        pairs = (f"{self.symbol(KEYWORD + word)}={self.show(value)}" for word, value in law.shown.items())
-        return self.symbol(KEYWORD + family) + self.brackets(", ".join(pairs))
+        return self.symbol(KEYWORD + family) + self.brackets(
+            ", ".join(starmap(self.keyed, law.shown.items()))
+        )
+
+    def keyed(self, keyword: str, value: Expr) -> str:
+        return f"{self.symbol(KEYWORD + keyword)}={self.show(value)}"
 
     def braced(self, quantity: Quantity) -> Quantity | None:
         """The quantity as a probability, if that is written with braces."""
@@ -151,6 +179,10 @@ class Printer(ABC):
 
     @abstractmethod
     def fraction(self, parts: Fraction) -> str: ...
+
+    @abstractmethod
+    def unreduced(self, above: list[Expr], below: list[Expr]) -> str:
+        """A fraction whose factors, which may be numbers or fractions, each stay in sight."""
 
     @abstractmethod
     def root(self, base: Expr) -> str: ...

@@ -8,7 +8,7 @@ from sympy import Basic, Expr, S
 
 from symstat.core.conventions import Conventions
 from symstat.core.law import Follows
-from symstat.core.layout import Fraction
+from symstat.core.layout import Fraction, is_negative
 from symstat.core.nodes import Quantity, Statistic
 from symstat.core.printer import KEYWORD, Printer
 
@@ -54,6 +54,14 @@ class TextPrinter(Printer):
         above, below = ("*".join(map(self.factor, side)) for side in (parts.above, parts.below))
         divisor = f"/({below})" if len(parts.below) > 1 else f"/{below}" if below else ""
         return f"{'-' * parts.negative}{above or 1}{divisor}"
+
+    def unreduced(self, above: list[Expr], below: list[Expr]) -> str:
+        if len(above) == 1 and not below and not is_negative(above[0]):
+            return self.factor(above[0])
+        top, bottom = (
+            "*".join(self.show(f) if f.is_Pow else self.base(f) for f in side) for side in (above, below)
+        )
+        return f"{top}/({bottom})" if below[1:] else f"{top}/{bottom}" if below else top
 
     def root(self, base: Expr) -> str:
         return f"sqrt({self.show(base)})"

@@ -23,6 +23,8 @@ class Trace:
     """What each variable stands for that a step names, and the outcomes that make up each event."""
     stated: tuple[Basic, ...] = ()
     """What the model says of its events."""
+    independent: tuple[tuple[Basic, ...], ...] = ()
+    """The groups of events that it says are independent."""
     estimated: tuple[Basic, ...] = ()
     """The unknown parameters, if this derives an estimator."""
     source: str = ""

@@ -17,6 +17,7 @@ from symstat.core.build import (
     conjuncts,
     only_if,
     parameter,
+    piecewise,
     relation,
     substitute,
     symbols_in,
@@ -172,4 +173,15 @@ def _table(
             when = sp.And(*(relation(sp.Eq, *pair) for pair in zip(variables, earlier, strict=False)))
             atoms[len(earlier)].append(Atom(mass / totals.get(tuple(earlier), 1), value, value, when=when))
     marginal, *rest = (Law(x, tuple(parts)) for x, parts in zip(xs, atoms, strict=True))
+    if not first.unknowns and not symbols_in(sp.Tuple(*(cell[-1] for cell in totals))) and not first.parents:
+        point = sp.Tuple(*(parameter(x.name) for x in xs))
+        cells = (
+            (mass, sp.And(*(relation(sp.Eq, *pair) for pair in zip(point, cell, strict=True))))
+            for cell, mass in totals.items()
+            if len(cell) == len(xs)
+        )
+        joint = Quantity.of("pmf", sp.Tuple(*variables), point)
+        first.steps.append(
+            Step(Message("read off"), joint, piecewise([*cells, (S.Zero, sp.true)]), first.facts.conditions)
+        )
     return [first.checked(marginal, "table"), *rest]

@@ -1,10 +1,11 @@
 """The law of a function of one variable, by the Jacobian on each monotone piece."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import sympy as sp
-from sympy import Expr
+from sympy import Basic, Expr
 
 from symstat.calculus.evaluate import is_closed, value_of
 from symstat.calculus.factors import powers_of, product
@@ -13,7 +14,7 @@ from symstat.calculus.inverse import Interval, inverse
 from symstat.calculus.regions import chosen, pieces
 from symstat.calculus.tidy import tidy
 from symstat.calculus.zeros import cut, singular_parts, zeros
-from symstat.core.build import depends, substitute
+from symstat.core.build import depends, only_if, substitute
 from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts
 from symstat.core.law import Atom, Law, Part, Stretch
@@ -48,6 +49,21 @@ def _image(part: Part, g: Expr, x: Expr, facts: Facts) -> Iterator[Part]:
             continue
         y = facts.fresh("yzw", formula, part.formula)
         yield from (_monotone(part.formula, branch, x, y, facts) for branch in branches(formula, y, piece))
+
+
+def by_inverses(
+    law: Law, g: Expr, y: Expr, density: Callable[[Expr], Expr], facts: Facts
+) -> tuple[Expr, list[Expr]]:
+    """The density of g(X) at `y`, in terms of that of X; and the solutions of g = y."""
+    terms: dict[Basic, dict[Expr, Expr]] = defaultdict(dict)
+    for formula, piece in (pair for part in law.parts for pair in pieces(g, span(part, law.x, facts))):
+        new = facts.fresh("yzw", formula, law.formulas)
+        for root, way, lo, hi in branches(formula, new, piece):
+            slope = tidy(way * root.diff(new), facts.within(new, lo, hi))
+            root, slope = (substitute(side, {new: y}) for side in (root, slope))
+            terms[Stretch(slope, lo, hi).interior(y)][root] = density(root) * slope
+    line = sp.Add(*(only_if(where, sp.Add(*found.values())) for where, found in terms.items()))
+    return line, list(dict.fromkeys(root for found in terms.values() for root in found))
 
 
 class Branch(NamedTuple):

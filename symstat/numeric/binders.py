@@ -236,19 +236,25 @@ def derivative(problem: Problem) -> Value:
         values = (problem.f(at + step * fmpq(order - 2 * i, 2)) for i in range(order + 1))
         return ball(sum((-1) ** i * comb(order, i) * value for i, value in enumerate(values))) / step**order
 
+    def extrapolated(bits: int) -> Value:
+        wide, middle, narrow = map(difference, range(bits, bits + 3))
+        fine = (4 * narrow - middle) / 3
+        return widened(fine, size((fine - (4 * middle - wide) / 3).mid()))
+
     rough = bool(outermost(problem.body, Binder))
     with ctx.workprec(2 * WORKING_BITS + order * 50):
         if not rough:
             return widened(fine := difference(51), size(fine - difference(50)))
         # The error of an integral needs a longer step, and Richardson's extrapolation makes up for that.
-        wide, middle, narrow = map(difference, (14, 15, 16))
-        fine = (4 * narrow - middle) / 3
+        fine = extrapolated(14)
+        if fine.rel_accuracy_bits() < 34:  # a small derivative is lost in the integral's error
+            fine = min(fine, extrapolated(10), key=lambda value: value.rad())
         if order == 1:
             step = fmpq(1, 2**18)
             bend = ball(problem.f(at + step) - 2 * problem.f(at) + problem.f(at - step)) / step
             if size(bend) > (size(fine) + 1) / 2**10:
                 raise Unevaluable("a derivative at a corner")
-        return widened(fine, size((fine - (4 * middle - wide) / 3).mid()))
+        return fine
 
 
 METHODS: dict[str, Callable[[Problem], Value]] = {

@@ -11,7 +11,7 @@ from sympy import Basic, S
 
 from symstat.core.build import depends, symbols_in
 from symstat.core.memo import memo
-from symstat.core.nodes import Binder
+from symstat.core.nodes import Binder, Factors, Terms
 from symstat.numeric import binders
 from symstat.numeric.functions import FUNCTIONS, power
 from symstat.numeric.numbers import (
@@ -88,9 +88,9 @@ def _build(expr: Basic, part: Callable[[Basic], Compiled]) -> Compiled:
 
 
 def _apply(expr: Basic, args: list[Compiled]) -> Compiled:
-    if expr.is_Add:
+    if expr.is_Add or isinstance(expr, Terms):
         return reduce(lambda f, g: lambda point: f(point) + g(point), args)
-    if expr.is_Mul:
+    if expr.is_Mul or isinstance(expr, Factors):
         return reduce(lambda f, g: lambda point: f(point) * g(point), args)
     if isinstance(expr, sp.And | sp.Or):
         joined = all if isinstance(expr, sp.And) else any

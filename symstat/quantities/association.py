@@ -149,7 +149,8 @@ def _by_covariance(solver: Solver, work: Working, quantity: Quantity) -> None:
 
     if not normal and solver.value(spread) == 0:
         raise Declined("the covariance does not tell")
-    conclude(work, holds, "uncorrelated normals" if normal else "correlated")
+    key = "correlated" if work.facts.nonzero(solver.value(spread)) else "perhaps correlated"
+    conclude(work, holds, "uncorrelated normals" if normal else key)
 
 
 def _by_factorising(solver: Solver, work: Working, quantity: Quantity) -> None:

@@ -1,5 +1,9 @@
 """The functions that describe a distribution: density, mass, distribution function and hazard."""
 
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
 import sympy as sp
 from sympy import Expr
 
@@ -7,13 +11,15 @@ from symstat.calculus.refine import refine
 from symstat.calculus.regions import chosen
 from symstat.calculus.tidy import tidy
 from symstat.calculus.working import Working
-from symstat.core.build import relation, substitute
-from symstat.core.errors import ModelError
-from symstat.core.facts import Facts
+from symstat.core.build import depends, relation, substitute
+from symstat.core.errors import Declined, ModelError
+from symstat.core.facts import Facts, Split
 from symstat.core.law import Law, Stretch
 from symstat.core.nodes import Quantity, RandomVariable
+from symstat.core.step import Message, Step, almost_everywhere
 from symstat.core.text import text
-from symstat.model.transform import image
+from symstat.model.parts import present
+from symstat.model.transform import by_inverses, image
 from symstat.quantities.expectation import conditional_law, is_possible, probability
 from symstat.quantities.several.derived import derived_law
 from symstat.quantities.several.routes import density
@@ -59,6 +65,31 @@ def pdf(solver: Solver, work: Working, quantity: Quantity) -> None:
         density(solver, work, quantity)
         return
     work.look_up(lambda facts: _at_the_point(solver, quantity, facts), _key(quantity), given=quantity.given)
+    if _key(quantity) == "change of variable" and quantity.given is sp.true:
+        with suppress(Declined, Split):  # if the inverse comes in cases, the one step stands
+            work.steps[-1:] = _through_the_inverse(solver, work.steps[-1], work.facts)
+
+
+def _through_the_inverse(solver: Solver, step: Step, facts: Facts) -> list[Step]:
+    """A change of variable in two steps, of which the first shows the inverse and its derivative."""
+    subject, (y,) = step.before.subject, step.before.options
+    variable, law = solver.variable(step.before)
+    if subject.has(Quantity) or not y.is_Symbol or depends(sp.Tuple(subject, law.formulas), y):
+        raise Declined("not at a general point")
+    if not law.continuous or law.parts != tuple(present(law, facts)) or facts.values:
+        raise Declined("not one density")
+    g = substitute(subject, {variable: law.x})
+    line, roots = by_inverses(law, g, y, partial(Quantity.of, "pdf", variable), facts)
+    solved = Message(
+        "inverse and derivative",
+        equation=relation(sp.Eq, subject, y),
+        solutions=sp.Or(*(relation(sp.Eq, variable, root) for root in roots)),
+    )
+    steps = [
+        replace(step, message=solved, after=refine(line, facts)),
+        replace(step, message=Message("put in the density"), before=refine(line, facts)),
+    ]
+    return almost_everywhere(steps, frozenset({y}))
 
 
 def pmf(solver: Solver, work: Working, quantity: Quantity) -> None:

@@ -1,6 +1,6 @@
 """Probabilities of abstract events, by the rules that a textbook would use."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
@@ -142,6 +142,8 @@ class _Rules:
                     causes.append(probability.given)
         if causes and self._is_a_partition(causes):
             yield sp.Add(*(P(event, cause) * P(cause) for cause in causes)), "total probability"
+        if isinstance(event, sp.Or) and self._are_disjoint(parts):
+            yield sp.Add(*map(P, parts)), "disjoint events"
         if isinstance(event, sp.Or) and len(parts) <= 4:
             groups = (group for size in range(len(parts)) for group in combinations(parts, size + 1))
             possible = (group for group in groups if self.space.outcomes(sp.And(*group)))
@@ -165,7 +167,9 @@ class _Rules:
             set(events) <= group for group in self.space.independent
         )
 
+    def _are_disjoint(self, events: Sequence[Basic]) -> bool:
+        outcomes = map(self.space.outcomes, events)
+        return all(self.space.measure(a & b) == 0 for a, b in combinations(outcomes, 2))
+
     def _is_a_partition(self, causes: list[Basic]) -> bool:
-        measure, outcomes = self.space.measure, [*map(self.space.outcomes, causes)]
-        apart = all(measure(a & b) == 0 for a, b in combinations(outcomes, 2))
-        return apart and measure(frozenset().union(*outcomes)) == 1
+        return self._are_disjoint(causes) and self.space.measure(self.space.outcomes(sp.Or(*causes))) == 1

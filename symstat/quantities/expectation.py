@@ -9,6 +9,7 @@ import sympy as sp
 from sympy import Basic, Expr, S
 
 from symstat.calculus.evaluate import evaluate, evaluate_case
+from symstat.calculus.growth import at
 from symstat.calculus.refine import refine
 from symstat.calculus.stairs import period
 from symstat.calculus.working import Working
@@ -67,6 +68,9 @@ def expectation(solver: Solver, work: Working, quantity: Quantity) -> None:
         line = refine(line, work.facts) if line.has(sp.Piecewise) else line
         if line.has(S.ComplexInfinity, S.NaN) or (line.has(sp.I) and not subject.has(sp.I)):
             raise ModelError(f"{text(subject)} has no real value at a point of positive probability")
+        if quantity.given is sp.true and _is_a_table(law) and not subject.has(sp.Piecewise):
+            weights = (substitute(subject, {variable: part.lo}) for part in law.parts)
+            work.add_up([(w, part.formula) for w, part in zip(weights, law.parts, strict=True)], "outcomes")
         work.then(
             line,
             "definition" if quantity.given is sp.true else "conditional expectation",
@@ -83,6 +87,10 @@ def expectation(solver: Solver, work: Working, quantity: Quantity) -> None:
         evaluate(work)
     else:
         work.cases(in_case)
+
+
+def _is_a_table(law: Law) -> bool:
+    return all(isinstance(part, Atom) and part.when is sp.true for part in law.parts)
 
 
 def _is_given_an_event(solver: Solver, quantity: Quantity) -> bool:
@@ -133,6 +141,12 @@ def probability(solver: Solver, work: Working, quantity: Quantity, special: bool
             work.then(S.Zero, "impossible")
         elif _spans(kept.parts) == _spans(present(law, work.facts)):
             work.then(S.One, "certain")
+        elif all(part.lo == part.hi for part in kept.parts) and kept.discrete:
+            work.add_up(
+                [[at(part.formula, law.x, part.lo, work.facts)] for part in kept.parts],
+                "probability of masses",
+            )
+            evaluate_case(work, special)
         else:
             stated = any(part.primitive is not None for part in kept.parts)
             key = "probability of masses" if kept.discrete else "probability"

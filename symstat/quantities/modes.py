@@ -6,7 +6,7 @@ from itertools import pairwise
 import sympy as sp
 from sympy import Basic, Expr, oo
 
-from symstat.calculus.factors import expand_logarithm
+from symstat.calculus.factors import expand_logarithm, monomials
 from symstat.calculus.growth import Approach, at
 from symstat.calculus.refine import refine
 from symstat.calculus.regions import Integers
@@ -47,7 +47,10 @@ def mode(solver: Solver, work: Working, quantity: Quantity) -> None:
         work.then(kind.over(whole, x, parts[0].lo, parts[-1].hi), "mode")
         trends = {part: trend_of(part, x, facts) for part in parts}
         peaks = [peak for part, trend in trends.items() for peak in peaks_of(part, trend, x, facts)]
-        work.then(_highest(peaks, x, facts), Message(key, trend=tuple(trends.values())))
+        best = _highest(peaks, x, facts)
+        if law.continuous and len(parts) == len(peaks) == 1 and isinstance(best, Expr):
+            key = {parts[0].lo: "falling density", parts[0].hi: key}.get(peaks[0][0], "turning point")
+        work.then(best, Message(key, trend=tuple(trends.values())))
 
     work.cases(in_case)
 
@@ -59,7 +62,11 @@ def log_slope(part: Part, x: Expr, facts: Facts) -> Expr:
     slope = expand_logarithm(kernel, inside).diff(x)
     if slope.has(sp.Derivative):
         raise Declined("no derivative is known")
-    return tidy(slope, inside)
+    slope = tidy(slope, inside)
+    if not slope.is_Add:
+        return slope
+    collected = sp.Add(*(tidy(c, facts) * f for f, c in monomials(slope, x, inside).items()))
+    return collected if len(sp.Add.make_args(collected)) < len(slope.args) else slope
 
 
 def _peaks(part: Part, slope: Expr, x: Expr, facts: Facts) -> Iterator[Peak]:

@@ -17,8 +17,9 @@ from symstat.core.cases import Case, join, tried_by_cases
 from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts, Split
 from symstat.core.law import Distribution, Law
+from symstat.core.layout import as_fraction, ordered_terms
 from symstat.core.network import Laws, sources
-from symstat.core.nodes import Binder, Quantity, RandomVariable, Statistic, depth, outermost
+from symstat.core.nodes import Binder, Factors, Quantity, RandomVariable, Statistic, Terms, depth, outermost
 from symstat.core.step import Step, almost_everywhere, mapped
 from symstat.core.text import text
 from symstat.model.build import Model
@@ -95,7 +96,11 @@ class Solver:
         facts = work.facts
         work.then(chosen(work.line, facts), "this case" if work.line.has(sp.Piecewise) else "special value")
         values = {q: self.closed(q, facts) for q in outermost(work.line, Quantity)}
-        work.then(refine(extended(work.line, values, facts), facts), "known values" if values else "simplify")
+        after = refine(extended(work.line, values, facts), facts)
+        if _hides_arithmetic(work.line, values, after):
+            work.then(_written_out(work.line, values), "known values")
+            values = {}
+        work.then(after, "known values" if values else "simplify")
         evaluate_case(work, absolutely=False)
 
     def aside(self) -> "Solver":
@@ -195,6 +200,30 @@ class Solver:
 
 class Restart(BaseException):
     """Carries a `Split` past the cases of the work in hand, to the start of the whole derivation."""
+
+
+def _hides_arithmetic(line: Expr, values: Mapping[Basic, Expr], after: Expr) -> bool:
+    """Whether several values, once put in, would merge into one term with no trace of how."""
+    parts = (factor.as_base_exp() for term in sp.Add.make_args(line) for factor in sp.Mul.make_args(term))
+    return (
+        len(values) > 1
+        and (after.is_Rational or (line.is_Add and not after.is_Add))
+        and not any(value in (0, 1) or value.has(*NOT_FINITE, sp.Piecewise) for value in values.values())
+        and all(n.is_Rational and (base in values or base.is_Atom) for base, n in parts)
+    )
+
+
+def _written_out(line: Expr, values: Mapping[Basic, Expr]) -> Expr:
+    def factor(old: Expr, way: int) -> Expr:
+        base, n = (old, sp.S.One) if old.is_Atom else old.as_base_exp()
+        new = values.get(base, base)
+        return new if n * way == 1 else sp.Pow(new, n * way, evaluate=False)
+
+    def term(negative: bool, above: list[Expr], below: list[Expr]) -> Expr:
+        factors = [*(factor(f, 1) for f in above), *(factor(f, -1) for f in below)] or [sp.S.One]
+        return Factors(*[sp.S.NegativeOne] * negative, *factors)
+
+    return Terms(*(term(*as_fraction(t)) for t in (ordered_terms(line) if line.is_Add else [line])))
 
 
 def _left_to_do(line: Basic) -> int:

@@ -91,6 +91,7 @@ def trace_of(question: Expr, model: Model) -> Trace:
         is_answer(result),
         meanings,
         tuple(model.space.stated if model.space else ()),
+        tuple(tuple(sorted(group, key=str)) for group in model.space.independent) if model.space else (),
     )
 
 
@@ -121,10 +122,14 @@ def _derive(question: Expr, solver: Solver) -> tuple[Expr, list[Step]]:
 
 
 def _each_once(steps: list[Step]) -> list[Step]:
-    first: dict[tuple[Basic, ...], Step] = {}
-    for step in steps:
-        first.setdefault((step.before, step.after, *step.conditions), step)
-    return list(first.values())
+    """A step is repeated only where a new chain of steps would otherwise break off."""
+    seen, kept = set[tuple[Basic, ...]](), list[Step]()
+    for previous, step in zip([*steps[:1], *steps], steps, strict=False):
+        continues = bool(kept) and kept[-1] is previous and previous.after == step.before
+        if (key := (step.before, step.after, *step.conditions)) not in seen or continues:
+            seen.add(key)
+            kept.append(step)
+    return kept
 
 
 def _joined(

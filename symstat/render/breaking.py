@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from sympy import Basic, Expr, S
 
 from symstat.core.layout import Fraction, as_fraction, is_negative, ordered_terms
-from symstat.core.nodes import Binder, Unsolved
+from symstat.core.nodes import Binder, Terms, Unsolved
 from symstat.core.printer import negated
 from symstat.render.latex import LatexPrinter
 
@@ -142,6 +142,8 @@ def _chunks(expr: Basic, room: float) -> list[str]:
         return [whole]
     if expr.is_Integer:
         return re.findall(rf"-?\d{{1,{DIGITS_IN_A_RUN}}}", whole)
+    if isinstance(expr, Terms):
+        return [f"{{}} {term}" if i else term for i, term in enumerate(PRINTER.written(expr))]
     if expr.is_Add:
         first, *rest = ordered_terms(expr)
         signed = (

@@ -47,7 +47,9 @@ def to_text(blocks: Sequence[Block]) -> str:
                 for i, row in enumerate(block.rows)
             ]
             if block.decimal:
-                out[-1] += str(Message("about", decimal=block.decimal))
+                out[-1] += (
+                    str(Message("about", decimal=block.decimal)) if block.rounded else f" = {block.decimal}"
+                )
     return re.sub(r"\n{3,}", "\n\n", "\n".join(out)).strip("\n")
 
 
@@ -83,11 +85,13 @@ def _sentence(message: Message) -> list[Node]:
 def _rows(block: Equations) -> Iterator[str]:
     """The lines of an alignment, each with its ampersand."""
     left = "" if block.left is None else latex(block.left)
-    if block.left is not None and width(left) > PAGE_WIDTH / 4:
+    reserved = 3 + 16 * bool(block.decimal)
+    widths = (width(left) + width(latex(row)) + reserved for row in block.rows)
+    if block.left is not None and width(left) > PAGE_WIDTH / 4 and max(widths) > PAGE_WIDTH - 6:
         first, *rest = lines(block.left, PAGE_WIDTH)
         yield from (f"&{first}", *(rf"&\qquad {line}" for line in rest))
         left = ""
-    room = PAGE_WIDTH - 3 - width(left) - 16 * bool(block.decimal)
+    room = PAGE_WIDTH - reserved - width(left)
     for row in block.rows:
         first, *rest = lines(row, room)
         yield f"{left} &= {first}".lstrip()
@@ -99,7 +103,8 @@ def _display(block: Equations) -> str:
     rows = list(_rows(block))
     if block.decimal:
         digits, _, exponent = block.decimal.partition("e")
-        rows[-1] += rf" \approx {digits}" + (rf" \times 10^{{{int(exponent)}}}" if exponent else "")
+        sign = r"\approx" if block.rounded else "="
+        rows[-1] += f" {sign} {digits}" + (rf" \times 10^{{{int(exponent)}}}" if exponent else "")
     body = " \\\\\n".join(rows)
     if block.boxed and len(rows) <= 8:
         body = (

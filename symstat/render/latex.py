@@ -1,17 +1,26 @@
 """Expressions in LaTeX."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import sympy as sp
 from sympy import Basic, Expr, S
 
-from symstat.core.build import INDEX, substitute
+from symstat.core.build import INDEX, substitute, whole_subject
 from symstat.core.law import Follows
-from symstat.core.layout import Fraction
-from symstat.core.nodes import Binder, Observation, Quantity, Statistic, is_matrix, loose_variables, outermost
-from symstat.core.printer import KEYWORD, Printer
+from symstat.core.layout import chains
+from symstat.core.nodes import (
+    Event,
+    Observation,
+    Quantity,
+    Statistic,
+    is_matrix,
+    loose_variables,
+    outermost,
+)
+from symstat.core.printer import KEYWORD, is_a_letter
+from symstat.render.arithmetic import LatexArithmetic, is_tall
 
 LETTERS = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi rho sigma tau upsilon
 phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"""
@@ -29,14 +38,9 @@ QUANTITIES = {"pdf": "f", "pmf": "p", "cdf": "F", "sf": "S", "hazard": "h", "qua
 QUANTITIES |= {"cf": r"\varphi", "pgf": "G", "fisher": r"\mathcal{I}"}
 HATS = {"mle": "hat", "mom": "tilde"}
 OF_PARAMETERS = {"likelihood": "L", "loglik": r"\ell"}
-TRAILING = (Binder, sp.Piecewise, sp.exp, sp.binomial)
 
 
-def is_tall(source: str) -> bool:
-    return bool(re.search(r"\\(frac|int|sum|binom|left|begin)", source))
-
-
-class LatexPrinter(Printer):
+class LatexPrinter(LatexArithmetic):
     words: ClassVar[Mapping[object, str]] = {
         S.Exp1: "e",
         S.Pi: r"\pi",
@@ -59,13 +63,6 @@ class LatexPrinter(Printer):
         Follows: r" \sim ",
     }
 
-    def __init__(self, small: bool = False) -> None:
-        self.small = small
-        """In an exponent or a limit, where a fraction is written with a slash."""
-
-    def script(self, expr: Basic) -> str:
-        return LatexPrinter(small=True).show(expr)
-
     def show(self, expr: Basic) -> str:
         if isinstance(expr, Observation):
             sample = self.show(expr.sample)
@@ -78,46 +75,32 @@ class LatexPrinter(Printer):
         head, *scripts = (part for part in re.split(r"_|(?<=[A-Za-z])(?=[0-9]+$)", name) if part)
         return _word(head) + (f"_{{{','.join(map(_word, scripts))}}}" if scripts else "")
 
-    def fenced(self, inner: str, left: str, right: str) -> str:
-        return rf"\left{left}{inner}\right{right}" if is_tall(inner) else f"{left}{inner}{right}"
+    def keyed(self, keyword: str, value: Expr) -> str:
+        return self.show(value) if is_a_letter(keyword) else super().keyed(keyword, value)
 
-    def brackets(self, inner: str) -> str:
-        return self.fenced(inner, "(", ")")
-
-    def product(self, factors: list[Expr], alone: bool = False) -> str:
-        """With `alone`, a single sum needs no brackets."""
-        if alone and len(factors) == 1:
-            return self.show(factors[0])
-        shown = [self.factor(factor) for factor in factors]
-        return "".join(self.joint(a) * bool(i) + a for i, a in enumerate(shown)) or "1"
-
-    def joint(self, following: str) -> str:
-        return r" \cdot " if following[0].isdigit() else r"\, " if following.startswith(r"\mathit") else " "
-
-    def fraction(self, parts: Fraction) -> str:
-        sign = "-" * parts.negative
-        if not parts.below:
-            return sign + self.product(parts.above)
-        if self.small:
-            below = self.product(parts.below)
-            return (
-                f"{sign}{self.product(parts.above)}/{self.brackets(below) if len(parts.below) > 1 else below}"
+    def condition(self, expr: Basic) -> str:
+        if isinstance(expr, sp.And | sp.Or | sp.Not) and all(isinstance(a, Event) for a in expr.atoms()):
+            if isinstance(expr, sp.Not):
+                return rf"\overline{{{self.show(expr.args[0])}}}"
+            parts = sorted(expr.args, key=lambda part: min(event.name for event in part.atoms()))
+            shown = (
+                self.brackets(self.show(p)) if isinstance(p, sp.And | sp.Or) else self.show(p) for p in parts
             )
-        beside = [factor for factor in parts.above if self.stands_beside(factor, parts)]
-        above = self.product([factor for factor in parts.above if factor not in beside], alone=True)
-        shown = rf"{sign}\frac{{{above}}}{{{self.product(parts.below, alone=True)}}}"
-        return rf"{shown}\, {self.product(beside)}" if beside else shown
+            return (r" \cap " if isinstance(expr, sp.And) else r" \cup ").join(shown)
+        return self.counted(expr) or super().condition(expr)
 
-    def stands_beside(self, factor: Expr, parts: Fraction) -> bool:
-        """Whether a factor is better written after a fraction than on top of it."""
-        if factor.has(Binder, sp.Piecewise) or (
-            is_tall(self.show(factor)) and not factor.is_Add and len(parts.above) > 1
-        ):
-            return True
-        return isinstance(factor, TRAILING) and not any(divisor.has(sp.exp) for divisor in parts.below)
-
-    def root(self, base: Expr) -> str:
-        return rf"\sqrt{{{self.show(base)}}}"
+    def counted(self, condition: Basic) -> str | None:
+        """A range of integers with a plain start, as k = 0, 1, ..., n."""
+        *bounds, last = chains(condition) if isinstance(condition, sp.And) else [sp.true]
+        if len(bounds) != 1 or isinstance(last, tuple) or not isinstance(last, sp.Eq):
+            return None
+        links: Sequence[Any] = bounds[0] if isinstance(bounds[0], tuple) else bounds
+        if not all(isinstance(link, sp.Le | sp.Ge) for link in links):
+            return None
+        lo, k, his = links[0].lts, links[0].gts, [link.gts for link in links[1:]]
+        if not lo.is_Integer or whole_subject(last) != k or any(hi.is_Number and hi < lo + 3 for hi in his):
+            return None
+        return rf"{self.show(k)} = {lo}, {lo + 1}, \dots" + "".join(f", {self.show(hi)}" for hi in his)
 
     def power(self, base: Expr, exponent: Expr) -> str:
         shown = self.base(base)
@@ -155,6 +138,7 @@ class LatexPrinter(Printer):
             return rf"\frac{{\partial \ell}}{{\partial {options}}}"
         if name in QUANTITIES:
             point = options if isinstance(quantity.subject, sp.Tuple) else self.brackets(options)
+            subject = self.script(quantity.subject) if quantity.given is sp.true else subject
             return f"{QUANTITIES[name]}_{{{subject}}}{point if options else ''}"
         if name == "KL":
             return r"D_{\mathrm{KL}}" + self.brackets(rf"{subject} \,\|\, {options}")
@@ -275,7 +259,7 @@ class LatexPrinter(Printer):
             case "Range":
                 return rf"\{{{self.show(args[0])}, \dots, {self.show(args[1] - 1)}\}}"
         sign, shown = self.head(expr)
-        inner = self.brackets(self.listed(shown))
+        inner = self.brackets(", ".join(map(self.script if self.nested else self.show, shown)))
         return sign + r"\!" * inner.startswith(r"\left") + inner
 
 

@@ -3,24 +3,23 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
 
 import mpmath
 import sympy as sp
 from sympy import Basic
 
-from symstat.core.build import piecewise, relation, substitute, symbols_in
-from symstat.core.conventions import conventions
-from symstat.core.law import Atom, Distribution, Follows, Law, Stretch
-from symstat.core.network import Laws
-from symstat.core.nodes import Event, LeastInteger, Quantity, RandomVariable, Root, random_variables
-from symstat.core.printer import KEYWORD
+from symstat.core.build import relation, symbols_in, whole_subject
+from symstat.core.law import Law, Stretch
+from symstat.core.network import Laws, parents
+from symstat.core.nodes import Event, LeastInteger, Quantity, Root
 from symstat.core.step import Message, Step
 from symstat.core.trace import Trace
 from symstat.core.wording import SECTIONS
 from symstat.numeric.evaluate import evaluate
 from symstat.numeric.numbers import Unevaluable, ball
+from symstat.render.condensing import OTHERWISE, condensed, joint_law
 from symstat.render.means import with_long_means_as_sums
+from symstat.render.statement import follows, in_cases, listed, parents_of, stated_moments
 
 
 @dataclass
@@ -46,6 +45,11 @@ class Equations:
     rows: list[Basic] = field(default_factory=list)
     boxed: bool = False
     depth: int = 0
+
+    @property
+    def rounded(self) -> bool:
+        """Whether `decimal` is only near the result."""
+        return self.rows[-1] != sp.Rational(self.decimal)
 
     @cached_property
     def decimal(self) -> str | None:
@@ -100,7 +104,7 @@ def derivation_outline(trace: Trace) -> list[Block]:
         [
             Heading(1, Message("text", text=trace.question)),
             *_laws(trace.laws, trace),
-            *_assume(trace.assumptions),
+            *_assume(trace.assumptions, trace),
         ]
     )
     writer.derivation(trace)
@@ -122,7 +126,7 @@ def sheet_outline(entries: Sequence[tuple[str | Basic, Trace | str]]) -> list[Bl
         writer.blocks += [
             Heading(1, Message("facts about", variables=tuple(laws))),
             *_laws(laws, traces[0]),
-            *_assume(shared),
+            *_assume(shared, traces[0]),
         ]
     solved = [trace for trace in traces if trace.solved]
     if len(solved) > 1:
@@ -136,13 +140,15 @@ def sheet_outline(entries: Sequence[tuple[str | Basic, Trace | str]]) -> list[Bl
         if isinstance(trace, str):
             writer.blocks.append(Prose([Message("not derived", text=trace)]))
             continue
-        writer.blocks += _assume([condition for condition in trace.assumptions if condition not in shared])
+        writer.blocks += _assume([c for c in trace.assumptions if c not in shared], trace)
         writer.derivation(trace)
     return writer.blocks
 
 
-def _title(title: str) -> Message:
+def _title(title: str | Basic) -> Message:
     """A fact sheet's own titles are in the catalogue; a question that was asked stands as it was typed."""
+    if isinstance(title, Basic):
+        return Message("find the answer", question=title)
     return Message(f"fact {title}") if f"fact {title}" in SECTIONS["facts"] else Message("text", text=title)
 
 
@@ -152,72 +158,45 @@ def _laws(laws: Laws, trace: Trace) -> Iterator[Block]:
             [
                 Message("events", events=events),
                 *[Message("assume", conditions=trace.stated)] * bool(trace.stated),
+                *(Message("are independent", variables=group) for group in trace.independent),
             ]
         )
+    laws = {variable: law for variable, law in laws.items() if not variable.name.startswith("#")}
+    joint = {variable: step for step in trace.steps for variable in joint_law(step)}
     for variable, law in laws.items():
-        if variable.name.startswith("#"):
+        if step := joint.get(variable):
+            if variable == joint_law(step)[0]:
+                key = "has density" if law.continuous else "has masses"
+                yield Prose([Message(key, variable=step.before.subject)])
+                yield Equations(step.before, [step.after])
             continue
         if law.size is not None:
             yield Prose([Message("sample", variable=variable, size=law.size)])
         if law.moments:
-            yield Prose([Message("any law", variable=variable, moments=tuple(_moments(variable, law)))])
+            yield Prose([Message("any law", variable=variable, moments=tuple(stated_moments(variable, law)))])
             continue
-        sentences = [_follows(variable, law)] if law.family else []
+        sentences = [follows(variable, law)] if law.family else []
         key = "has density" if law.continuous else "has masses" if law.discrete else "has mixed law"
-        if (causes := _given(law)) is not sp.true:
+        if (causes := parents_of(law)) is not sp.true:
             sentences.append(Message("given its parents", parents=causes))
         yield Prose([*sentences, Message(key, variable=variable)])
         for name, kind in (("pdf", True), ("pmf", False)):
             if parts := tuple(part for part in law.parts if isinstance(part, Stretch) == kind):
                 yield Equations(
-                    Quantity.of(name, variable, law.x, given=_given(law)), [_formula(Law(law.x, parts))]
+                    Quantity.of(name, variable, law.x, given=causes), [in_cases(Law(law.x, parts))]
                 )
+    if len(laws) > 1 and not joint and not any(map(parents, laws.values())):
+        yield Prose([Message("are independent", variables=tuple(laws))])
     for variable, function in trace.definitions.items():
         yield Prose([Message("defined as", definition=relation(sp.Eq, variable, function))])
 
 
-def _follows(variable: RandomVariable, law: Law) -> Message:
-    if law.family in conventions().laws:
-        return Message(
-            "assume", conditions=Follows(variable, Distribution.named(law.family, dict(law.parameters)))
-        )
-    values = tuple(
-        value if str(value) == keyword else relation(sp.Eq, sp.Symbol(KEYWORD + keyword), value)
-        for keyword, value in law.parameters
-    )
-    return Message("follows", variable=variable, family=conventions().word(law.family), parameters=values)
-
-
-def _moments(variable: RandomVariable, law: Law) -> Iterator[Basic]:
-    for power, value in law.moments:
-        product = substitute(power, {law.x: variable})
-        if product.is_Mul:
-            moment = Quantity.of("Cov", *product.args)
-        elif (order := product.as_base_exp()[1]) < 3:
-            moment = Quantity.of("E" if order == 1 else "Var", variable)
-        else:
-            moment = Quantity.of("E", (variable - Quantity.of("E", variable)) ** order)
-        yield relation(sp.Eq, moment, value)
-
-
-def _given(law: Law) -> Basic:
-    first, *others = sorted(random_variables(law.formulas), key=str) or [sp.true]
-    return sp.Tuple(first, *others) if others else first
-
-
-def _formula(law: Law) -> Basic:
-    """One list of cases where the parts plainly do not overlap."""
-    ends = [(part.lo, part.hi) for part in law.parts]
-    in_a_row = all(a[1] == b[0] for a, b in pairwise(ends)) and len(set(ends)) == len(ends)
-    if in_a_row or (len(set(ends)) == len(ends) and all(isinstance(part, Atom) for part in law.parts)):
-        return piecewise(
-            [*((p.formula, sp.And(p.when, p.support(law.x))) for p in law.parts), (sp.S.Zero, sp.true)]
-        )
-    return law.density
-
-
-def _assume(conditions: Sequence[Basic]) -> list[Block]:
-    return [Prose([Message("assume", conditions=sp.And(*conditions))])] if conditions else []
+def _assume(conditions: Sequence[Basic], trace: Trace) -> list[Block]:
+    """The values of unknown constants are among the assumptions, but are derived."""
+    sides = sp.Tuple(*(step.before for step in trace.steps if step.rule == "equation for the unknowns"))
+    found = [c for c in conditions if isinstance(c, sp.Eq) and whole_subject(c) is None and sides.has(c.lhs)]
+    groups = {"assume": [c for c in conditions if c not in found], "as found below": found}
+    return [Prose([Message(key, conditions=listed(group))]) for key, group in groups.items() if group]
 
 
 class _Writer:
@@ -227,12 +206,13 @@ class _Writer:
         """What the chain of equations in hand began with."""
         self.line: Basic | None = None
         self.conditions: tuple[Basic, ...] = ()
-        self.shown: set[tuple[Basic, Basic]] = set()
+        self.outer: tuple[Basic, ...] = ()
+        """The conditions of the case that these cases are in, which need not be said again."""
+        self.shown: set[tuple[Basic, ...]] = set()
 
     def derivation(self, trace: Trace) -> None:
         self.head, self.line, self.conditions = None, None, ()
-        self._steps([step for step in trace.steps if (step.before, step.after) not in self.shown])
-        self.shown |= {(step.before, step.after) for step in trace.steps}
+        self._steps(condensed(trace.steps, trace.laws, self.shown))
         last = self.blocks[-1]
         if not trace.solved:
             self.blocks.append(Prose([Message("no closed form")]))
@@ -253,9 +233,11 @@ class _Writer:
                 self.head = start[0] if start and step.before == start[1] else step.before
                 self.head = self.head if step.label is None else step.label
             if step.substeps:
-                head = self.head
+                head, outer, is_open = self.head, self.outer, step.conditions == self.conditions
+                self.outer = step.conditions if is_open else outer
                 self._steps(step.substeps, (head, step.before), depth + 1)
-                self.head, continues = head, False
+                self.head, self.outer, continues = head, outer, False
+                self.conditions = step.conditions if is_open else self.conditions
             self._add(step, continues, depth)
             self.line, self.conditions = step.after, step.conditions
 
@@ -263,19 +245,24 @@ class _Writer:
         prose, equations = [None, None, *self.blocks][-2:]
         if (
             continues
-            and step.rule == "simplify"
+            and step.rule.startswith("simplify")
             and isinstance(prose, Prose)
             and isinstance(equations, Equations)
         ):
             prose.sentences.append(step.message)
             equations.rows.append(step.after)
             return
-        opens = step.conditions and step.conditions != self.conditions
-        case = Message("in case", conditions=sp.And(*step.conditions)) if opens else None
+        new, case = [condition for condition in step.conditions if condition not in self.outer], None
+        if step.conditions == OTHERWISE:
+            case = Message("in other cases")
+        elif new and step.conditions != self.conditions:
+            case = Message("in case", conditions=sp.And(*new))
         left, right = (
             None if continues and not isinstance(step.before, Root | LeastInteger) else self.head,
             step.after,
         )
-        if isinstance(right, Root):
+        if step.rule == "equation for the unknowns":
+            left = step.before
+        elif isinstance(right, Root):
             left, right = right.body.args
         self.blocks += [Prose([step.message], case, depth), Equations(left, [right], depth=depth)]

@@ -21,7 +21,13 @@ def gamma_integral(goal: Goal) -> Rewrite | None:
     s, r = term.power(x) + 1, -term.phases[x]
     if not goal.positive(s, r):
         return None
-    return with_logarithms(goal, [x], lambda s, r: gamma(s) / r**s, "gamma integral", s=s, r=r)
+    if s == 1 and term.made_of(phases=[x]):
+        return recognised(goal, 1 / r, "decaying exponential", r=r)
+    return with_logarithms(goal, [x], _gamma_over_a_power, "gamma integral", s=s, r=r)
+
+
+def _gamma_over_a_power(s: Expr, r: Expr) -> Expr:
+    return gamma(s) * (sp.denom(r) ** s if sp.numer(r) == 1 else r**-s)
 
 
 def incomplete_gamma(goal: Goal) -> Rewrite | None:
@@ -101,7 +107,7 @@ def bessel_k_integral(goal: Goal) -> Rewrite | None:
     p, a, b = found
     bessel = bessel_k(p, tidy(2 * sp.sqrt(a * b), goal.facts))
     key = "Bessel K integral" if bessel.has(sp.besselk) else "elementary Bessel integral"
-    return recognised(goal, 2 * (b / a) ** (p / 2) * bessel, key, p=p, a=a, b=b)
+    return recognised(goal, 2 * tidy(sp.sqrt(b / a), goal.facts) ** p * bessel, key, p=p, a=a, b=b)
 
 
 def bessel_k(order: Expr, z: Expr) -> Expr:

@@ -42,6 +42,8 @@ def complete_the_square(goal: Goal) -> Rewrite | None:
         or (b == 0 and goal.spans(0, oo) and term.made_of(x, phases=[x**2]))
     ):
         return None
+    if b == 0 and term.powers == {x: 1} and goal.facts.nonnegative(goal.lo) and not goal.special:
+        return change_variable(goal, tidy(a * x**2 / 2, goal.facts), "uvw")
     centre, spread = tidy(b / a, goal.facts), tidy(1 / sp.sqrt(a), goal.facts)
     hidden = b != 0 and centre_of(goal.node.body, x, goal.facts) is None
     key = "complete the square and standardise" if hidden else "standardise"

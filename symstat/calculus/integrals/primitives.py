@@ -44,7 +44,8 @@ def antiderivative(goal: Goal) -> Rewrite | None:
 def primitive(body: Expr, goal: Goal) -> Expr | None:
     """An antiderivative on the goal's interval: of the body whole, or else term by term."""
     whole = goal.with_body(body)
-    for terms in ([body], sp.Add.make_args(body), None):
+    first = sp.Add.make_args(body) if polynomial_in(body, goal.x) else (body,)
+    for terms in (first, sp.Add.make_args(body), None):
         found = []
         for term in terms or (whole.term.constant * part for part in whole.multiplied_out()):
             parts = term_of(term, goal.x, goal.inside)

@@ -100,9 +100,13 @@ def standardise(goal: Goal) -> Rewrite | None:
     x = goal.x
     if (centre := centre_of(goal.node.body, x, goal.facts)) is None:
         return None
+    if not goal.term.phases and len(goal.term.powers) == 1 and linear_in(next(iter(goal.term.powers)), x):
+        return None  # it has an antiderivative as it stands
     slope = _awkward_forms(goal.node.body, x)[0].diff(x)
     scale = slope if goal.facts.positive(slope) else -slope if goal.facts.positive(-slope) else S.One
-    return change_variable(goal, tidy(scale * (x - centre), goal.facts), "zwv", "standardise")
+    return change_variable(
+        goal, tidy(scale * (x - centre), goal.facts), "zwv", "substitute" if scale == 1 else "standardise"
+    )
 
 
 def linear_forms(expr: Expr, x: Expr) -> Iterator[Expr]:

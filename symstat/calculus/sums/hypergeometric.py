@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from itertools import pairwise
 
 import sympy as sp
@@ -14,7 +14,7 @@ from symstat.calculus.goal import Goal, Rewrite
 from symstat.calculus.sums.elementary import converges
 from symstat.calculus.sums.summand import MANY, Summand, factorial, summand_of
 from symstat.calculus.tidy import tidy
-from symstat.core.build import gamma, raised, relation, substitute
+from symstat.core.build import apply, gamma, raised, relation, substitute
 from symstat.core.facts import Facts
 from symstat.core.nodes import Sum
 from symstat.core.ring import expanded, polynomial_in
@@ -108,7 +108,8 @@ def _vandermonde(s: Shape, goal: Goal) -> Series | None:
     h = expanded(n + c - 1)
     if s.z != 1 or not goal.facts.integer(n) or not goal.facts.positive(h + 1):
         return None
-    total = factorial(g + h) / factorial(n) / factorial(g + h - n)
+    whole = partial(apply, sp.factorial) if goal.facts.integer(g + h) else factorial
+    total = whole(g + h) / whole(n) / whole(g + h - n)
     term, scale = _choose(g, s.j) * _choose(h, n - s.j), 1 / (factorial(g) * factorial(h))
     return Series(Message("Vandermonde", g=g, h=h, n=n), term, total, scale, n)
 
@@ -266,7 +267,8 @@ def _recognise(goal: Goal, term: Summand, identify: Callable[[Shape], Series | N
         value *= first - (series.share(hi + 1) if facts.less(hi, series.end) else 0)
         message = Message(f"partial {message.key}")
     constant = tidy(aligned(term.constant * series.scale, facts) * raised(term.z, start), facts)
-    key = "shift the index" if start != 0 else "constants"
+    cancels = goal.node.body.has(sp.factorial, sp.binomial, sp.gamma)
+    key = "constants" if start == 0 else "shift the index" if cancels else "count from 0"
     shown = Sum.over(series.term, j, lo, hi)
     if shown == goal.node and constant == 1:
         return Rewrite(value, message)

@@ -17,12 +17,16 @@ from symstat.core.step import Message
 FEW = 6
 
 
-def _terms(goal: Goal, lo: Expr, hi: Expr, most: int) -> Expr | None:
+def listed_terms(goal: Goal, lo: Expr, hi: Expr, most: int = FEW) -> list[Expr] | None:
     listed = Integers(goal.x, lo, hi, goal.facts).listed(most)
     if listed is None:
         return None
-    total = sp.Add(*(at(goal.node.body, goal.x, k, goal.facts) for k in listed))
-    return None if total.has(*NOT_FINITE) else total
+    terms = [at(goal.node.body, goal.x, k, goal.facts) for k in listed]
+    return None if any(term.has(*NOT_FINITE) for term in terms) else terms
+
+
+def _terms(goal: Goal, lo: Expr, hi: Expr, most: int) -> Expr | None:
+    return None if (terms := listed_terms(goal, lo, hi, most)) is None else sp.Add(*terms)
 
 
 def few_terms(goal: Goal) -> Rewrite | None:

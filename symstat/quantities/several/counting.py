@@ -89,13 +89,18 @@ def _values(expr: Basic, found: list[Outcome], facts: Facts) -> Iterator[Basic]:
         )
 
 
+def _rows(solver: Solver, *exprs: Basic) -> Iterator[tuple[Expr, tuple[Basic, ...]]]:
+    """Each outcome's mass, and the values of some expressions there."""
+    found = outcomes(solver, sp.Tuple(*exprs))
+    values = zip(*(_values(expr, found, solver.facts) for expr in exprs), strict=True)
+    return zip((mass for _, mass in found), values, strict=True)
+
+
 def table(solver: Solver, *exprs: Basic) -> dict[tuple[Basic, ...], Expr]:
     """The joint masses of some expressions."""
-    found, masses = outcomes(solver, sp.Tuple(*exprs)), defaultdict(list)
-    for (_, mass), *values in zip(
-        found, *(_values(expr, found, solver.facts) for expr in exprs), strict=True
-    ):
-        masses[tuple(values)].append(mass)
+    masses = defaultdict(list)
+    for mass, values in _rows(solver, *exprs):
+        masses[values].append(mass)
     return {values: sp.Add(*terms) for values, terms in masses.items()}
 
 
@@ -115,11 +120,11 @@ def by_counting(solver: Solver, work: Working, quantity: Quantity) -> None:
     switches = sp.Tuple(*subject.atoms(Relational, sp.Abs, sp.Max, sp.Min))
     if symbols_in(switches) != random_variables(switches):
         raise Declined("the outcomes that count depend on a parameter")
-    masses = table(solver, subject)
+    masses = {} if quantity.name == "P" else table(solver, subject)
     if quantity.name == "P":
-        work.then(masses.get((sp.true,), S.Zero), "count")
+        work.add_up([[mass] for mass, (kept,) in _rows(solver, subject) if kept is sp.true], "count")
     elif any(value.has(sp.zoo, sp.nan, sp.I) and not subject.has(sp.I) for (value,) in masses):
         raise ModelError(f"{text(subject)} has no real value at a point of positive probability")
     else:
-        work.then(sp.Add(*(value * mass for (value,), mass in masses.items())), "outcomes")
+        work.add_up([(value, mass) for (value,), mass in masses.items()], "outcomes")
     evaluate(work)

@@ -1,5 +1,6 @@
 """The law of a function of several variables, read from its density or its masses."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -14,6 +15,7 @@ from symstat.core.build import INFINITE, bound, substitute
 from symstat.core.errors import Declined
 from symstat.core.facts import Facts
 from symstat.core.law import Lattice, Law, Part, Stretch
+from symstat.core.network import sources
 from symstat.core.nodes import Quantity, Statistic, random_variables
 from symstat.core.signs import ZERO
 from symstat.model.parts import in_order, span
@@ -59,9 +61,16 @@ def derived_law(solver: Solver, quantity: Quantity, facts: Facts) -> Law:
         if quantity.has(Statistic):
             raise Declined("a statistic that is not on the integers")
         return table_law(solver, subject, quantity.given)
-    point = solver.symbol("kjm" if discrete else "xyzw", quantity)
+    point = solver.symbol(_letters(solver, subject, "kjm" if discrete else "xyzw"), quantity)
     formula = solver.value(quantity.another("pmf" if discrete else "pdf", subject, point))
     return law_from(formula, point, Lattice if discrete else Stretch, facts)
+
+
+def _letters(solver: Solver, subject: Expr, usual: str) -> list[str]:
+    """For the subject's value: its own letter if it has one, and not that of another variable."""
+    own = [str(subject).lower()] if re.fullmatch("[A-CF-HJKMNP-Z]", str(subject)) else []
+    others = {variable.name.lower() for variable in sources(subject, solver.laws)}
+    return [*own, *sorted(usual, key=lambda letter: letter in others)]
 
 
 def density_at(law: Law, point: Expr, facts: Facts) -> Expr:

@@ -77,8 +77,11 @@ def _without_a_corner(term: Term, h: Expr, c: Expr, corner: Expr) -> list[Term]:
 
 
 def _solved(term: Term, x: Expr, root: Expr, jacobian: Expr, c: Expr) -> Term:
-    term = term.substituted({x: substitute(root, {LEVEL: c})})
-    return replace(term, weight=term.weight * substitute(jacobian, {LEVEL: c}))
+    root, jacobian = (substitute(side, {LEVEL: c}) for side in (root, jacobian))
+    term = term.substituted({x: root})
+    return replace(
+        term, weight=term.weight * jacobian, solved=(*term.solved, (x, root, refine(jacobian, term.inside)))
+    )
 
 
 def _rationally(term: Term, h: Expr, c: Expr, candidates: list[Expr]) -> list[Term]:

@@ -13,7 +13,16 @@ from symstat.calculus.evaluate import evaluate_case, is_closed
 from symstat.calculus.regions import chosen
 from symstat.calculus.search import pending
 from symstat.calculus.working import Working, vanishes
-from symstat.core.build import INFINITE, NOT_FINITE, apply, conjuncts, parameter, substitute, symbols_in
+from symstat.core.build import (
+    INFINITE,
+    NOT_FINITE,
+    apply,
+    conjuncts,
+    parameter,
+    relation,
+    substitute,
+    symbols_in,
+)
 from symstat.core.errors import Declined, ModelError, as_a_detour
 from symstat.core.facts import Facts, Split
 from symstat.core.network import sources
@@ -80,6 +89,8 @@ class Totals:
             self.symbols[variable] = symbol_for(solver, variable, facts, quantity)
             facts = facts.naming(self.symbols[variable])
         self.facts = facts
+        self.reason = Message("joint total")
+        """For the last total that was written."""
         if len(self.symbols) > MOST_VARIABLES:
             raise Declined("too many variables")
 
@@ -99,7 +110,9 @@ class Totals:
         terms = spread_over(
             whole, {variable: self.symbols[variable] for variable in needed}, self.solver.laws
         )
-        return sp.Add(*(new.nested(order, tight) for term in terms for new in eliminated(term, order)))
+        reduced = [new for term in terms for new in eliminated(term, order)]
+        self.reason = _reason({term.solved for term in reduced})
+        return sp.Add(*(term.nested(order, tight) for term in reduced))
 
     def require_integrable(self, weight: Expr, line: Expr, total: Callable[[Expr], Expr]) -> None:
         """Integrating in stages needs a function of one sign (Tonelli) or of finite mean size (Fubini)."""
@@ -115,6 +128,20 @@ class Totals:
             if is_closed(trial.line) and not trial.line.has(*NOT_FINITE):
                 return
         raise Declined("the mean may not converge absolutely")
+
+
+def _reason(ways: set[tuple[tuple[Expr, Expr, Expr], ...]]) -> Message:
+    """`ways` has what was solved for in each term."""
+    solved = [entry for way in ways for entry in way]
+    if not solved:
+        return Message("joint total")
+    if all(root.is_Atom and jacobian == 1 for _, root, jacobian in solved):
+        return Message("total over the others")
+    if len(solved) > 1:
+        return Message("Jacobian")
+    ((x, root, jacobian),) = solved
+    key = "unit Jacobian" if jacobian == 1 else "one Jacobian"
+    return Message(key, solution=relation(sp.Eq, x, root), jacobian=jacobian)
 
 
 def _split(quantity: Quantity) -> tuple[Expr, Basic, Equations]:
@@ -143,7 +170,7 @@ def _in_order(
         return totals.of(weight, sp.And(event, given), [*fixed, *equations], order)
 
     try:
-        line = total(weight)
+        line, reason = total(weight), totals.reason
     except HasAtoms:
         if fixed or not equations:
             raise Declined("a condition on a variable with atoms") from None
@@ -163,7 +190,7 @@ def _in_order(
             evaluate_nested(work)
 
     if quantity.given is sp.true:
-        work.then(line, "Jacobian" if equations else "joint total")
+        work.then(line, reason)
         evaluate(work)
         if (
             len(work.line.atoms(Sum)) > 1
@@ -203,7 +230,7 @@ def _evidence(
         sides = [sp.Tuple(*side) if len(side) > 1 else side[0] for side in zip(*equations, strict=True)]
         line = totals.of(S.One, event, equations, order)
         work = Working(Quantity.of("pdf", *sides) if event is sp.true else line, solver.facts)
-        work.then(line, "Jacobian")
+        work.then(line, totals.reason)
         evaluate_nested(work)
         solver.record(work.steps)
         value = work.line

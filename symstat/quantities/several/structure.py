@@ -46,7 +46,15 @@ def by_linearity(solver: Solver, work: Working, quantity: Quantity) -> None:
     )
     finite = all(solver.is_finite(part) for part in outermost(line, Quantity))
     nonnegative = not finite and all(-1 not in signs_of(solver, factor) for term in terms for factor in term)
-    combine(solver, work, line, "linearity and independence", nonnegative)
+    products = any(sum(bool(random_variables(factor)) for factor in term) > 1 for term in terms)
+    key = (
+        "linear mean"
+        if not products
+        else "linearity and independence"
+        if terms[1:]
+        else "independent factors"
+    )
+    combine(solver, work, line, key, nonnegative)
 
 
 def _groups(solver: Solver, parts: list[Basic]) -> list[list[Basic]]:
@@ -224,4 +232,6 @@ def by_bilinearity(solver: Solver, work: Working, quantity: Quantity) -> None:
                 raise Declined("a mean may not be finite")
     if not all(solver.aside().is_finite(part) for part in weights if not line.has(part)):
         raise Declined("what cancels may not be finite")
-    combine(solver, work, line, "bilinearity")
+    combine(
+        solver, work, line, "bilinearity" if len(first) > 1 or quantity.name == "Cov" else "scaled variance"
+    )

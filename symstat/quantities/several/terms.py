@@ -42,6 +42,8 @@ class Term:
     facts: Facts
     variables: tuple[Expr, ...] = ()
     """The symbols that are still to be integrated, or if the facts make them integers summed."""
+    solved: tuple[tuple[Expr, Expr, Expr], ...] = ()
+    """Each variable that an equation removed, with its value and the Jacobian."""
 
     def is_lattice(self, variable: Expr) -> bool:
         return self.facts.integer(variable)
