@@ -13,7 +13,7 @@ EXAMPLES = [
     ("X ~ Uniform(0, 1); Y ~ Uniform(0, 1)", "pdf(X*Y, z)"),
     ("X ~ Uniform(0, 1); Y ~ Uniform(0, 1)", "independent(X, a*X + Y)"),
     ("X ~ Exponential(rate=2)", "mode(X)"),
-    ("X ~ Laplace(m, 1)", "E[(X - m)^2]"),
+    ("X ~ Laplace(m, 1)", "Var[X]"),
     ("X ~ Exponential(rate=1); Y ~ Exponential(rate=2)", "E[X*Y + X]"),
     ("X ~ Exponential(rate=1); Y ~ Exponential(rate=2)", "pdf((X + Y, X - Y), (u, v))"),
     ("X ~ Beta(a, b); Y ~ Beta(c, d)", "cf(X, t)"),

@@ -5,16 +5,21 @@ from collections.abc import Iterator
 import sympy as sp
 from sympy import Basic, Expr
 
-from symstat.calculus.existence import extended, range_of
+from symstat.calculus.existence import divergence, extended, range_of
+from symstat.calculus.goal import Rewrite
 from symstat.calculus.growth import end_limits
 from symstat.calculus.inverse import Interval
+from symstat.calculus.refine import refine
 from symstat.calculus.regions import Integers, pieces, where_true
 from symstat.calculus.search import pending
+from symstat.calculus.tidy import tidy
 from symstat.calculus.zeros import cut, singular_parts, zeros
 from symstat.core.build import INFINITE, NOT_FINITE, depends, relation, substitute
 from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts
 from symstat.core.nodes import Binder, Integral, outermost
+from symstat.core.ring import linear_in
+from symstat.core.step import Message
 from symstat.core.text import text
 
 MOST_STAIRS = 40
@@ -36,6 +41,24 @@ def smooth_pieces(node: Binder, facts: Facts) -> Expr:
         return sp.Add(*(body for body, _ in parts if body in NOT_FINITE))
     cells = ((body, cell) for body, piece in parts for cell in regular_cells(body, piece))
     return sp.Add(*(node.over(body, cell.x, cell.lo, cell.hi) for body, cell in cells))
+
+
+def about_a_corner(node: Binder, facts: Facts) -> Rewrite | None:
+    """Over the whole line, an integrand with |x - c| in it needs at most one side of c if it is symmetric."""
+    x, lo, hi = node.span
+    if not isinstance(node, Integral) or (lo, hi) != (-sp.S.Infinity, sp.S.Infinity) or not node.has(sp.Abs):
+        return None
+    lines = {linear_in(corner.args[0], x) for corner in node.body.atoms(sp.Abs) if depends(corner, x)}
+    if len(lines) != 1 or not (line := lines.pop()) or not facts.nonzero(line[1]) or node.body.has(Binder):
+        return None
+    centre, beyond = tidy(-line[0] / line[1], facts), facts.within(x, sp.S.Zero, sp.S.Infinity)
+    right, left = (tidy(substitute(node.body, {x: centre + way * x}), beyond) for way in (1, -1))
+    half = Integral.over(refine(node.body, facts.within(x, centre, hi)), x, centre, hi)
+    if right == left:
+        return Rewrite(2 * half, Message("symmetric about a corner", centre=centre))
+    if right == -left and smooth_pieces(half, facts) == half and divergence(half, facts) == 0:
+        return Rewrite(sp.S.Zero, Message("odd about a corner", centre=centre))
+    return None
 
 
 def _level_pieces(body: Expr, where: Interval) -> Iterator[tuple[Expr, Interval]]:

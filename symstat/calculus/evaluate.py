@@ -5,10 +5,9 @@ from functools import partial
 import sympy as sp
 from sympy import Basic, Expr
 
-from symstat.calculus.cutting import smooth_pieces
+from symstat.calculus.cutting import about_a_corner, smooth_pieces
 from symstat.calculus.existence import divergence, extended, why_divergent
 from symstat.calculus.goal import Goal
-from symstat.calculus.integrals.rearranging import about_a_corner
 from symstat.calculus.regions import chosen
 from symstat.calculus.search import Plan, pending, plan_for
 from symstat.calculus.stairs import by_residues, by_treads

@@ -97,6 +97,8 @@ class LatexArithmetic(Printer):
             is_tall(self.show(factor)) and not factor.is_Add and len(parts.above) > 1
         ):
             return True
+        if len(parts.above) == 1 and any(f.is_Add for f in parts.below) and "/" not in self.show(factor):
+            return False
         return isinstance(factor, TRAILING) and not any(divisor.has(sp.exp) for divisor in parts.below)
 
     def root(self, base: Expr) -> str:

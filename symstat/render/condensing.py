@@ -78,7 +78,8 @@ def _without_unused_marginals(chains: list[Chain]) -> list[Chain]:
         if not isinstance(marginal, Quantity):
             return True
         variables = random_variables(marginal.subject)
-        return any(random_variables(q.subject) <= variables or q.given.has(*variables) for q in about)
+        involved = ((random_variables(q.subject), random_variables(q.given)) for q in about)
+        return any(subject | given <= variables or given & variables for subject, given in involved)
 
     return [chain for chain in chains if chain[0].rule != "marginal" or not own or is_used(chain[0].before)]
 

@@ -195,6 +195,10 @@ class LatexPrinter(LatexArithmetic):
                 if is_tall(self.show(body))
                 else before + self.show(body) + after
             )
+        if kind in ("Integral", "Sum") and isinstance(body, sp.Piecewise) and body.args[1:] == ((0, True),):
+            value, where = body.args[0]
+            factor = f"{self.factor(value)} \\, " * (value != 1)
+            return rf"{before}{factor}\mathbf{{1}}{self.brackets(self.show(where))}{after}"
         signed = kind == "DerivativeAt" and body.could_extract_minus_sign()
         return before + (self.brackets(self.show(body)) if signed else self.factor(body)) + after
 
@@ -242,7 +246,8 @@ class LatexPrinter(LatexArithmetic):
             return f"e^{{{exponent}}}"
         match name:
             case "Piecewise":
-                return self.cases([(self.show(value), case) for value, case in args])
+                shown_as = self.script if all(value.is_Rational for value, _ in args) else self.show
+                return self.cases([(shown_as(value), case) for value, case in args])
             case "factorial":
                 return f"{self.base(args[0])}!"
             case "binomial" if self.style.lettered_binomial:

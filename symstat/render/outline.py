@@ -96,6 +96,8 @@ class Grid:
 
 
 Block = Heading | Prose | Equations | Grid
+_ROUTINE = ("simplify", "limits", "known values")
+"""Steps whose rules begin so are one more row of the equations before."""
 
 
 def derivation_outline(trace: Trace) -> list[Block]:
@@ -148,7 +150,7 @@ def sheet_outline(entries: Sequence[tuple[str | Basic, Trace | str]]) -> list[Bl
 def _title(title: str | Basic) -> Message:
     """A fact sheet's own titles are in the catalogue; a question that was asked stands as it was typed."""
     if isinstance(title, Basic):
-        return Message("find the answer", question=title)
+        return Message("find", question=title)
     return Message(f"fact {title}") if f"fact {title}" in SECTIONS["facts"] else Message("text", text=title)
 
 
@@ -245,7 +247,7 @@ class _Writer:
         prose, equations = [None, None, *self.blocks][-2:]
         if (
             continues
-            and step.rule.startswith("simplify")
+            and step.rule.startswith(_ROUTINE)
             and isinstance(prose, Prose)
             and isinstance(equations, Equations)
         ):

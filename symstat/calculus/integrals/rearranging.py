@@ -8,11 +8,9 @@ from symstat.calculus.factors import product
 from symstat.calculus.goal import Goal, Rewrite, term_of
 from symstat.calculus.growth import end_limits
 from symstat.calculus.integrals.primitives import primitive
-from symstat.calculus.refine import refine
 from symstat.calculus.tidy import tidy
 from symstat.core.build import INFINITE, NOT_FINITE, depends, substitute
-from symstat.core.facts import Facts
-from symstat.core.nodes import Binder, Bracket, Integral
+from symstat.core.nodes import Bracket
 from symstat.core.ring import expanded, linear_in
 from symstat.core.special import Phi, betainc, gammainc
 from symstat.core.step import Message
@@ -48,22 +46,6 @@ def odd_symmetry(goal: Goal) -> Rewrite | None:
 
 def even_symmetry(goal: Goal) -> Rewrite | None:
     return Rewrite(2 * goal.like(goal.node.body, lo=S.Zero), Message("even")) if _parity(goal) == 1 else None
-
-
-def about_a_corner(node: Binder, facts: Facts) -> Rewrite | None:
-    """Over the whole line, an integrand with |x - c| in it needs at most one side of c if it is symmetric."""
-    x, lo, hi = node.span
-    if not isinstance(node, Integral) or (lo, hi) != (-S.Infinity, S.Infinity) or not node.has(sp.Abs):
-        return None
-    lines = {linear_in(corner.args[0], x) for corner in node.body.atoms(sp.Abs) if depends(corner, x)}
-    if len(lines) != 1 or not (line := lines.pop()) or not facts.nonzero(line[1]) or node.body.has(Binder):
-        return None
-    centre, beyond = tidy(-line[0] / line[1], facts), facts.within(x, S.Zero, S.Infinity)
-    right, left = (tidy(substitute(node.body, {x: centre + way * x}), beyond) for way in (1, -1))
-    if right != left:
-        return None
-    half = Integral.over(refine(node.body, facts.within(x, centre, hi)), x, centre, hi)
-    return Rewrite(2 * half, Message("symmetric about a corner", centre=centre))
 
 
 def split_at_zero(goal: Goal) -> Rewrite | None:
