@@ -9,7 +9,7 @@ EXAMPLES = [
     ("X ~ Beta(a, b)", "E[log(X)]"),
     ("X ~ N(0, 1)", "pdf(X^2, 1)"),
     ("A, B events; A, B disjoint; P(A) = 1/4; P(B) = 1/3", "P(A or B)"),
-    ("X ~ density(2*x, 0 < x < 1)", "mode(X)"),
+    ("X ~ Triangular(0, 3, 1)", "mode(X)"),
     ("X ~ Uniform(0, 1); Y ~ Uniform(0, 1)", "pdf(X*Y, z)"),
     ("X ~ Uniform(0, 1); Y ~ Uniform(0, 1)", "independent(X, a*X + Y)"),
     ("X ~ Exponential(rate=2)", "mode(X)"),

@@ -35,9 +35,12 @@ def joined(main: Derivation, *parts: Derivation | Step) -> Derivation:
 
 
 class Chapters(Derivation):
-    """Steps among headings and remarks. The trace gives the model, the question and the result."""
+    """Steps among headings and remarks. The trace gives the model, the question and the result.
 
-    def __init__(self, trace: Trace, pages: Sequence[Block | Step]) -> None:
+    A trace among the pages stands for the statement of its model, which depends on the language.
+    """
+
+    def __init__(self, trace: Trace, pages: Sequence[Block | Step | Trace]) -> None:
         whole = replace(trace, steps=tuple(page for page in pages if isinstance(page, Step)))
         super().__init__(encode((whole.result, whole.solved)), encode(whole))
         self._pages = encode(pages)
@@ -60,13 +63,9 @@ class Chapters(Derivation):
         bare = replace(self.trace, assumptions=(), laws={}, definitions={}, introduced={})
         for are_steps, group in groupby(decode(self._pages), lambda page: isinstance(page, Step)):
             run = tuple(group)
-            blocks += _body(replace(bare, steps=run)) if are_steps else run
+            for page in [replace(bare, steps=run)] if are_steps else run:
+                blocks += _body(page) if isinstance(page, Trace) else [page]
         return blocks
-
-
-def statement_of(trace: Trace) -> list[Block]:
-    """Of its model."""
-    return _body(replace(trace, steps=()))
 
 
 def _body(trace: Trace) -> list[Block]:

@@ -8,7 +8,7 @@ import sympy as sp
 
 from symstat.core.build import parameter
 from symstat.core.step import Message
-from symstat.data.chapters import Chapters, derivation_of, statement_of
+from symstat.data.chapters import Chapters, derivation_of
 from symstat.data.result import InSymbols
 from symstat.derivation import Derivation
 from symstat.inference.overbooking import Flight, derive_flight
@@ -37,7 +37,7 @@ def worked() -> Derivation:
         [
             Heading(1, Message("overbooking")),
             Prose([Message("overbooking terms")]),
-            *statement_of(profit),
+            replace(profit, steps=()),
             Heading(2, Message("expected profit", name=PROFIT)),
             *profit.steps,
             Heading(2, Message("overbooking risk", name=RISK)),
