@@ -149,6 +149,8 @@ EXAMPLES = [
     ("X[1..n] ~ Uniform(0, 1)", "E[max(X)]"),
     ("X[1..n] ~ Exponential(rate=i)", "P(min(X) > 1/9)"),
     ("X[1..4] ~ N(0, 1)", "P(samplevar(X) > 1)"),
+    ("K ~ Poisson(m); c > 0", "Sum((k + c)*m^k/factorial(k), k, 0, oo)"),
+    ("R ~ Rayleigh(1); T ~ Uniform(0, 2*pi)", "pdf((R*cos(T), R*sin(T)), (x, y))"),
     ("X[1..3] ~ N(0, 1)", "P(mean(X) < sqrt(samplevar(X)))"),
     ("X[1..n] ~ Poisson(2)", "E[samplevar(X)] + Var[sum(X)] + Cov[sum(X), sum(X^2)]"),
     ("X ~ Exponential(rate=1)", "mgf(2*X + 1, t)"),

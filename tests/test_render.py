@@ -92,3 +92,21 @@ def test_a_sheet_goes_on_past_an_entry_with_no_closed_form():
     assert not sheet["Moment generating function"].derivation.solved
     assert ss.text(sheet["Median"].derivation.result) == "exp(m)"
     assert "No closed form was found" in str(sheet).split("Entropy")[0]
+
+
+def test_points_on_a_scale_are_typeset_as_decimals():
+    page = ss.derive("P(Z < 1.96) + P(Z < 3/2)", given="Z ~ N(0, 1)").markdown()
+    assert r"\Phi(1.96)" in page and "P(Z < 1.96)" in page and "1.5" not in page
+
+
+def test_a_sample_mean_inside_a_sum_has_no_index():
+    page = ss.derive("mle(X, v)", given="X[1..n] ~ Normal(mean=m, var=v)").markdown()
+    assert r"\sum_{i} (X_{i} - \overline{X})^{2}" in page and r"\overline{X_{i}}" not in page
+
+
+@pytest.mark.parametrize("turns, one_to_one", [(1, True), (2, False)])
+def test_a_map_is_called_one_to_one_only_if_it_is(turns, one_to_one):
+    d = ss.derive(
+        "pdf((R*cos(T), R*sin(T)), (x, y))", given=f"R ~ Rayleigh(1); T ~ Uniform(0, {2 * turns}*pi)"
+    )
+    assert ("one to one" in str(d)) == one_to_one

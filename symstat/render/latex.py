@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from typing import Any, ClassVar
 
 import sympy as sp
@@ -20,6 +21,7 @@ from symstat.core.nodes import (
     outermost,
 )
 from symstat.core.printer import KEYWORD, is_a_letter
+from symstat.core.special import Phi, Phiinv
 from symstat.render.arithmetic import LatexArithmetic, is_tall
 
 LETTERS = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi rho sigma tau upsilon
@@ -67,6 +69,8 @@ class LatexPrinter(LatexArithmetic):
         if isinstance(expr, Observation):
             sample = self.show(expr.sample)
             return (f"{{{sample}}}" if "_" in sample else sample) + f"_{{{self.script(expr.index)}}}"
+        if _takes_measurements(expr) and not isinstance(self, _WithDecimals):
+            return _WithDecimals(self.small, self.nested).show(expr)
         return super().show(expr)
 
     def symbol(self, name: str) -> str:
@@ -266,6 +270,24 @@ class LatexPrinter(LatexArithmetic):
         sign, shown = self.head(expr)
         inner = self.brackets(", ".join(map(self.script if self.nested else self.show, shown)))
         return sign + r"\!" * inner.startswith(r"\left") + inner
+
+
+class _WithDecimals(LatexPrinter):
+    """1.96 for 49/25, but 3/2 as it is."""
+
+    def show(self, expr: Basic) -> str:
+        if expr.is_Rational and expr.q > 1 and 10**4 % expr.q == 0 and 3 < len(str(abs(expr))) < 12:
+            decimal = str(Decimal(expr.p) / expr.q)
+            if len(decimal) <= len(str(expr)):
+                return decimal
+        return super().show(expr)
+
+
+def _takes_measurements(expr: Basic) -> bool:
+    """Whether its numbers are points on a scale, which books write as decimals."""
+    return isinstance(expr, Phi | Phiinv) or (
+        isinstance(expr, Quantity) and expr.name in ("P", "cdf", "quantile")
+    )
 
 
 def _word(name: str) -> str:

@@ -173,7 +173,9 @@ def _laws(laws: Laws, trace: Trace) -> Iterator[Block]:
                 yield Equations(step.before, [step.after])
             continue
         if law.size is not None:
-            yield Prose([Message("sample", variable=variable, size=law.size)])
+            yield Prose(
+                [Message("sample by place" if law.indexed else "sample", variable=variable, size=law.size)]
+            )
         if law.moments:
             yield Prose([Message("any law", variable=variable, moments=tuple(stated_moments(variable, law)))])
             continue

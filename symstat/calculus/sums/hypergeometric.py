@@ -300,4 +300,5 @@ def falling_factorials(goal: Goal) -> Rewrite | None:
         parts.append(weight * Sum.over(falling * rest, *goal.node.span))
         basis += weight * falling
         differences = [b - a for a, b in pairwise(differences)]
-    return Rewrite(sp.Add(*parts), Message("falling factorials", polynomial=polynomial, basis=basis))
+    key = "linear factor" if degree == 1 and start == 0 else "falling factorials"
+    return Rewrite(sp.Add(*parts), Message(key, polynomial=polynomial, basis=basis))

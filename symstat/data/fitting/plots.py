@@ -7,6 +7,7 @@ import numpy as np
 from symstat.data.fitting.model import Values
 from symstat.data.fitting.problem import Problem
 from symstat.data.tables.cells import Floats
+from symstat.plots.legend import legend_below
 from symstat.plots.style import DATA, THEORY, TWO_PANELS
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def draw_fit(figure: "Figure", problem: Problem, theta: Values) -> None:
     over.set_xlabel(name, parse_math=False)
     estimates = ", ".join(f"{p} = {value:.4g}" for p, value in zip(model.names, theta, strict=False))
     over.set_title(estimates, parse_math=False, wrap=True)
-    over.legend()
+    legend_below(figure)
 
     count = min(len(problem.x), MOST_POINTS)
     levels = (np.arange(count) + 0.5) / count * after[-1]

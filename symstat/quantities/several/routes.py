@@ -26,6 +26,7 @@ from symstat.quantities.several.counting import by_counting, outcomes, table_law
 from symstat.quantities.several.derived import by_the_cdf, density_at, derived_law, law_from
 from symstat.quantities.several.gaussian import by_normal_theory
 from symstat.quantities.several.integrals import by_integrals
+from symstat.quantities.several.mapping import in_one_step
 from symstat.quantities.several.regrouping import (
     cores,
     each_argument,
@@ -121,6 +122,8 @@ def density(solver: Solver, work: Working, quantity: Quantity) -> None:
         for symbol in free:
             trial.facts = trial.facts.almost_everywhere(symbol)
         reduce(solver, trial, quantity)
+        if joint and len(free) == len(points):
+            in_one_step(solver, trial, quantity)
         work.steps, work.line = work.steps + almost_everywhere(trial.steps, trial.facts.generic), trial.line
         if passing or not is_closed(trial.line):
             return
