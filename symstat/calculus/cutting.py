@@ -49,7 +49,8 @@ def about_a_corner(node: Binder, facts: Facts) -> Rewrite | None:
     if not isinstance(node, Integral) or (lo, hi) != (-sp.S.Infinity, sp.S.Infinity) or not node.has(sp.Abs):
         return None
     lines = {linear_in(corner.args[0], x) for corner in node.body.atoms(sp.Abs) if depends(corner, x)}
-    if len(lines) != 1 or not (line := lines.pop()) or not facts.nonzero(line[1]) or node.body.has(Binder):
+    line = lines.pop() if len(lines) == 1 else None
+    if not line or not facts.nonzero(line[1]) or line[0].has(sp.I) or node.body.has(Binder):
         return None
     centre, beyond = tidy(-line[0] / line[1], facts), facts.within(x, sp.S.Zero, sp.S.Infinity)
     right, left = (tidy(substitute(node.body, {x: centre + way * x}), beyond) for way in (1, -1))

@@ -105,6 +105,10 @@ class Goal:
     def spans(self, lo: Expr | int, hi: Expr | int) -> bool:
         return self.lo == lo and self.hi == hi
 
+    def in_order(self) -> bool:
+        """Whether a sum's upper limit is at least one less than its lower, as formulas for sums assume."""
+        return self.hi is S.Infinity or not self.facts.less(self.hi + 1, self.lo)
+
     def with_body(self, body: Expr) -> "Goal":
         return Goal(self.node.over(body, *self.node.span), self.facts)
 

@@ -167,7 +167,24 @@ class Approach:
         sign = 1 if depends(base, self.x) and self.facts.nonnegative(base) else self.sign(base)
         if not sign:
             return Lead(S.Zero)
-        return Lead(rate=exponent * sp.log(sign * base), wave=Wave.SWINGS if sign < 0 else Wave.NONE)
+        signs = self._minus_one_to(exponent) if sign < 0 else Lead()
+        return replace(signs, rate=exponent * sp.log(sign * base))
+
+    def _minus_one_to(self, exponent: Expr) -> Lead:
+        """At the integers it alternates only if the exponent rises by odd steps."""
+        if not self.facts.integer(self.x):
+            return Lead(wave=Wave.SWINGS)
+        line = linear_in(exponent, self.x)
+        if line and self.facts.integer(line[1] / 2):
+            return Lead(S.NegativeOne ** line[0])
+        return Lead(wave=Wave.SWINGS if line and line[1].is_odd else Wave.BOUNDED)
+
+    def _sine_of(self, angle: Expr) -> Lead:
+        """At the integers a sine or a cosine may stand still, as that of pi*k^2 does."""
+        if not self.facts.integer(self.x):
+            return Lead(wave=Wave.SWINGS)
+        line = linear_in(angle, self.x)
+        return Lead(wave=Wave.SWINGS if line and self.facts.nonzero(sp.sin(line[1])) else Wave.BOUNDED)
 
     def _raised(self, lead: Lead, n: Expr) -> Lead:
         if (lead.wave or lead.coefficient == 0) and not self.facts.positive(n):
@@ -328,7 +345,7 @@ class Approach:
         if kind is sp.hyper:
             return None
         if large and kind in (sp.sin, sp.cos):
-            return Lead(wave=Wave.SWINGS)
+            return self._sine_of(z)
         if large and kind is sp.Mod:
             return Lead(wave=Wave.BOUNDED)
         if large and kind in (sp.floor, sp.ceiling):

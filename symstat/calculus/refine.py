@@ -7,7 +7,7 @@ from symstat.core.build import apply, only_if, piecewise, raised, rebuild, relat
 from symstat.core.facts import Facts
 from symstat.core.memo import memo
 from symstat.core.nodes import Binder, Quantity, Statistic, Unsolved
-from symstat.core.ring import expanded
+from symstat.core.ring import expanded, linear_in
 from symstat.core.special import Phi, Phiinv, betainc, gammainc
 
 OPAQUE = (Binder, Quantity, Statistic, Unsolved)
@@ -45,7 +45,7 @@ def _power(base: Expr, exponent: Expr, facts: Facts) -> Expr | None:
         return sp.exp(base.args[0] * exponent)
     if base.is_Pow and (facts.nonnegative(base.base) or facts.integer(exponent)):
         return base.base ** expanded(base.exp * exponent)
-    if isinstance(base, sp.Abs) and exponent.is_even:
+    if isinstance(base, sp.Abs) and exponent.is_even and not base.has(sp.I):
         return base.args[0] ** exponent
     return None
 
@@ -53,7 +53,7 @@ def _power(base: Expr, exponent: Expr, facts: Facts) -> Expr | None:
 def _function(expr: Basic, facts: Facts) -> Expr | None:
     match expr.func, expr.args:
         case sp.Abs, (x,):
-            return x if facts.nonnegative(x) else -x if facts.nonnegative(-x) else _modulus(x, facts)
+            return _complex_modulus(x) if x.has(sp.I) else _modulus(x, facts)
         case sp.sign, (x,) if len(facts.signs(x)) == 1:
             return sp.Integer(*facts.signs(x))
         case sp.floor | sp.ceiling, (x,) if any(map(facts.integer, sp.Add.make_args(x))):
@@ -93,8 +93,28 @@ def _function(expr: Basic, facts: Facts) -> Expr | None:
 
 def _modulus(x: Expr, facts: Facts) -> Expr | None:
     """Takes out of |x| the factors of known sign."""
+    if facts.nonnegative(x):
+        return x
+    if facts.nonnegative(-x):
+        return -x
     known = sp.Mul(*(f for f in sp.Mul.make_args(x) if facts.positive(f)))
     return None if known == 1 else known * sp.Abs(x / known, evaluate=False)
+
+
+def _complex_modulus(z: Expr) -> Expr | None:
+    """Factor by factor, if each is a whole power of a + b*i, or its exponential."""
+    moduli = []
+    for factor in sp.Mul.make_args(z):
+        base, n = factor.as_base_exp()
+        if not factor.has(sp.I):
+            moduli.append(apply(sp.Abs, factor))
+        elif base is S.Exp1 and (parts := linear_in(n, sp.I)):
+            moduli.append(sp.exp(parts[0]))
+        elif n.is_Integer and (parts := linear_in(base, sp.I)):
+            moduli.append((parts[0] ** 2 + parts[1] ** 2) ** (n / 2))
+        else:
+            return None
+    return sp.Mul(*moduli)
 
 
 def _exponential(exponent: Expr, facts: Facts) -> Expr | None:

@@ -188,6 +188,8 @@ def _branches(corner: Expr) -> tuple[Basic, Expr, Expr]:
     if isinstance(corner, sp.Piecewise):
         return first.cond, first.expr, sp.Piecewise(*rest, evaluate=False) if rest else S.NaN
     if isinstance(corner, sp.Abs):
+        if first.has(sp.I):
+            raise Declined("the modulus of a complex number")
         return relation(sp.Lt, first, 0), -first, first
     if isinstance(corner, sp.sign):
         positive = sp.Piecewise((1, relation(sp.Gt, first, 0)), (0, True), evaluate=False)

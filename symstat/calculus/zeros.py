@@ -25,6 +25,8 @@ def cut(where: Interval, points: Iterable[Expr]) -> list[Interval]:
     """The interval in order, cut at those of the points that lie inside it."""
     facts, edges = where.facts, [where.lo, where.hi]
     for point in points:
+        if point.has(sp.I):
+            raise Declined("a point that may not be real")
         if facts.less(where.lo, point) and facts.less(point, where.hi):
             place = next(i for i, edge in enumerate(edges) if i and facts.less(point, edge))
             if facts.less(edges[place - 1], point):

@@ -51,7 +51,7 @@ def bounds(leaf: Expr, signs: SignsOf) -> Iterator[Fact]:
         yield Fact(leaf, signs(args[0]))
     elif kind in POSITIVE_FOR_POSITIVE and all(signs(arg) == POSITIVE for arg in args):
         yield Fact(leaf, POSITIVE)
-        if kind in (gammainc, betaincinv) or (kind is betainc and signs(1 - args[2]) == POSITIVE):
+        if kind is gammainc or (kind in (betainc, betaincinv) and signs(1 - args[2]) == POSITIVE):
             yield Fact(1 - leaf, POSITIVE)
     elif kind in (sp.Pow, sp.exp, HeldPower):
         yield from _power(leaf, S.Exp1 if kind is sp.exp else args[0], args[-1], signs)

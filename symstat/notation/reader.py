@@ -32,6 +32,7 @@ from symstat.notation.vocabulary import (
     CONSTANTS,
     FUNCTIONS,
     JOINT,
+    OF_REALS,
     ORDINARY_UNLESS_CALLED,
     PROSE,
     QUANTITIES,
@@ -251,6 +252,8 @@ class Reader:
     def _function(self, node: Node, name: str, args: list[Expr]) -> Expr:
         if name in ("factorial", "gamma", "Gamma", "exp") and args[0].is_number:
             _check_size(node, 1.0, args[0])
+        if name in OF_REALS and any(arg.has(S.ImaginaryUnit) for arg in args):
+            raise node.error(f"{name} takes only real numbers")
         return FUNCTIONS[name].make(*args)
 
     def _form(self, node: Node, items: Sequence[Node]) -> Expr:

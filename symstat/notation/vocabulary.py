@@ -63,6 +63,7 @@ SYNONYMS = {
 }
 SYNONYMS |= {"arcsin": "asin", "arccos": "acos", "arctan": "atan"}
 FUNCTIONS |= {synonym: FUNCTIONS[name] for synonym, name in SYNONYMS.items()}
+OF_REALS = {"floor", "ceil", "ceiling", "sign", "mod", "Mod", "max", "Max", "min", "Min"}
 ORDINARY_UNLESS_CALLED = {"beta", "gamma", "Gamma", "zeta", "Phi"}
 
 ESTIMATION = ("mle", "mom", "sufficient")

@@ -16,6 +16,7 @@ from symstat.core.nodes import (
     Quantity,
     RandomVariable,
     Statistic,
+    Sum,
     declared,
     loose_variables,
     outermost,
@@ -76,7 +77,8 @@ def _check_arguments(quantity: Quantity) -> None:
     infinite = quantity.name not in ("P", "cdf", "sf") and any(
         leaf in NOT_FINITE for s in sides for leaf in leaves(s)
     )
-    if infinite or options.has(sp.I, sp.nan):
+    imaginary = quantity.name != "E" and quantity.subject.has(sp.I)
+    if infinite or imaginary or options.has(sp.I, sp.nan):
         raise ModelError(f"in {text(quantity)}, the arguments must be real and finite")
 
 
@@ -106,6 +108,11 @@ def premises(question: Expr, model: Model) -> Iterator[tuple[Basic, str]]:
             )
         if point is not None and quantity.name in ("markov", "chebyshev"):
             yield relation(sp.Gt, point, 0), "the bound needs a positive threshold"
+    for total in sorted(question.atoms(Sum), key=text):
+        for end in total.span[1:]:
+            # A limit that varies with an outer sum or a random variable is not a matter of assumption.
+            if not end.has(*NOT_FINITE, sp.Dummy, RandomVariable):
+                yield whole(end), "the limits of a sum must be integers"
     about = sp.Tuple(question, *(model.spelt_out(v) for v in question.atoms(RandomVariable)))
     members = sorted(about.atoms(Observation), key=str)
     laws = with_observations(model.laws, members)

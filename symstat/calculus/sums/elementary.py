@@ -26,17 +26,12 @@ def converges(z: Expr, goal: Goal) -> bool:
     return goal.positive(1 - z, 1 + z)
 
 
-def _is_range(goal: Goal) -> bool:
-    """Whether the upper limit is at least one less than the lower, as formulas for sums assume."""
-    return goal.hi is oo or not goal.facts.less(goal.hi + 1, goal.lo)
-
-
 def power_sums(goal: Goal) -> Rewrite | None:
     """Faulhaber's formula."""
     coefficients = polynomial_in(goal.node.body, goal.x)
     if not coefficients or goal.hi is oo or goal.lo is -oo:
         return None
-    if not _is_range(goal):
+    if not goal.in_order():
         return Rewrite(S.Zero, Message("no terms"))
     k = goal.x
     total = sp.Add(*(c * sp.bernoulli(n + 1, k) / (n + 1) for n, c in enumerate(coefficients)))
@@ -54,7 +49,7 @@ def geometric(goal: Goal) -> Rewrite | None:
     first = tidy(at(goal.node.body, goal.x, goal.lo, facts), facts)
     if goal.hi is oo:
         return Rewrite(first / (1 - z), Message("geometric series", z=z)) if converges(z, goal) else None
-    if not _is_range(goal):
+    if not goal.in_order():
         return Rewrite(S.Zero, Message("no terms"))
     count = expanded(goal.hi - goal.lo + 1)
     if facts.decide(z - 1, ZERO):
@@ -70,7 +65,7 @@ def summation_by_parts(goal: Goal) -> Rewrite | None:
         not term.plain
         or difference is None
         or goal.lo is -oo
-        or not _is_range(goal)
+        or not goal.in_order()
         or facts.decide(z - 1, ZERO)
     ):
         return None
@@ -91,7 +86,7 @@ def differences(goal: Goal) -> Rewrite | None:
         expand_logarithm(varying.args[0], goal.inside) if isinstance(varying, sp.log) else varying
     )
     for first, second in permutations(terms) if len(terms) == 2 and goal.lo is not -oo else ():
-        if tidy(substitute(first, {k: k + 1}) + second, goal.inside) == 0 and _is_range(goal):
+        if tidy(substitute(first, {k: k + 1}) + second, goal.inside) == 0 and goal.in_order():
             return _telescoped(goal, -constant * first)
     return None
 
@@ -126,7 +121,7 @@ def _power_sum(s: Expr, first: Expr, last: Expr) -> Expr:
 
 
 def zeta_series(goal: Goal) -> Rewrite | None:
-    if summand_of(goal).z != 1 or not (found := _single_power(goal)) or not _is_range(goal):
+    if summand_of(goal).z != 1 or not (found := _single_power(goal)) or not goal.in_order():
         return None
     c, s, constant = found
     whole = goal.facts.integer(c) or (s.is_Integer and s > 0)
@@ -173,7 +168,7 @@ def poisson_tails(goal: Goal) -> Rewrite | None:
 def rational_series(goal: Goal) -> Rewrite | None:
     """Each partial fraction sums to a digamma or a zeta function."""
     k, facts = goal.x, goal.facts
-    if goal.lo is -oo or (parts := as_partial_fractions(goal)) is None or not _is_range(goal):
+    if goal.lo is -oo or (parts := as_partial_fractions(goal)) is None or not goal.in_order():
         return None
     value, residues = S.Zero, S.Zero
     for part in parts.args:
@@ -222,7 +217,7 @@ def telescoping(goal: Goal) -> Rewrite | None:
         or not rest.is_rational_function(k)
     ):
         return None
-    if not goal.inside.positive(*term.above, *term.below) or not _is_range(goal):
+    if not goal.inside.positive(*term.above, *term.below) or not goal.in_order():
         return None
     shape = term.z**k * rest * sp.Mul(*map(sp.gamma, term.above)) / sp.Mul(*map(sp.gamma, term.below))
     if (ratio := gosper_term(shape, k)) is None:

@@ -87,6 +87,8 @@ def complement(goal: Goal) -> Rewrite | None:
     tail = S.Zero if goal.facts.at_most(end, goal.hi) else _terms(goal, goal.hi + 1, end, FEW)
     if head is None or tail is None or head == tail == 0:
         return None
+    if head != 0 and tail != 0 and not goal.in_order():  # they would overlap
+        return Rewrite(S.Zero, Message("no terms"))
     return Rewrite(Sum.over(goal.node.body, goal.x, start, end) - head - tail, Message("complete the series"))
 
 
