@@ -20,6 +20,7 @@ NORMAL = "X ~ Normal(mean=0, sd=1)"
         ("E[abs(K + 1j)^2]", "K ~ Poisson(2)", "7"),
         ("E[abs(exp(1j*X))]", "X ~ Uniform(0, 1)", "1"),
         ("E[abs(X + 1j*Y)^2]", "X ~ Uniform(0, 1); Y ~ Uniform(0, 1)", "2/3"),
+        ("E[abs(2*X + 1j*Y)^2]", f"{NORMAL}; Y ~ Normal(mean=0, sd=1)", "5"),
     ],
 )
 def test_the_modulus_of_a_complex_number(question, given, by_hand):

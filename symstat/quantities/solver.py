@@ -191,6 +191,8 @@ class Solver:
 
     def introduce(self, meaning: Basic, preferred: str = "") -> RandomVariable:
         """The variable that stands for an expression, the same throughout the derivation."""
+        if meaning.has(sp.I):
+            raise Declined("a complex value has no law on the line")
         if meaning not in self.introduced:
             names = {*self.facts.names, *self.facts.asked, *self.model.reader.meanings}
             taken = names | {variable.name for variable in self.introduced.values()}
