@@ -21,6 +21,9 @@ TWO_EVENTS = "A, B events; P(A) = 0.3; P(B) = 0.5"
 CAUSES = "A, B, C, D events; A, B, C disjoint; P(A) = 0.3; P(B) = 0.5; P(C) = 0.2"
 NORMAL_SAMPLE = "X[1..n] ~ N(mu, sigma^2)"
 UNIFORM_SAMPLE = "X[1..n] ~ Uniform(0, 1)"
+STANDARD_SAMPLE = "X[1..n] ~ N(0, 1)"
+HALVED = "X ~ Poisson(1); Y ~ Poisson(2); Z ~ Binomial(X, 1/2)"
+SCALED = "A ~ table(1: 1/2, 2: 1/2); Y ~ Exponential(rate=1); X ~ Normal(mean=A*Y, sd=1)"
 ANY_SAMPLE = "X[1..n] ~ Any(mean=m, var=v, mu4=k)"
 
 EVENTS = [
@@ -101,6 +104,15 @@ SAMPLES = [
     ("X[1..n] ~ Poisson(l)", "E[X[1] | sum(X) = s]", {"n": 4, "s": 6}, "3/2"),
 ]
 EDGES = [
+    (HALVED, "P(X + Y = Z)", {}, "exp(-5/2)"),
+    (HALVED, "P(X + Y = 1 | Z = 1)", {}, "exp(-5/2)"),
+    ("X ~ Exponential(rate=1); Y ~ Exponential(rate=1); Z ~ Uniform(0, X)", "P(X + Y > Z)", {}, "1"),
+    (SCALED, "Var[X | A = 1] - Var[X | A = 2]", {}, "-3"),
+    ("X[1..3] ~ Bernoulli(1/2)", "E[X[k]*max(X)]", {"k": 2}, "1/2"),
+    (NORMALS, "pmf(X + Y + abs(X + Y), 0)", {}, "1/2"),
+    ("X ~ Uniform(-2, 2)", "P(X < -1 | X + abs(X) = 0)", {}, "1/2"),
+    ("X ~ Uniform(-2, 2)", "P(abs(X) <= 1 and X/abs(X) <= 0)", {}, "1/4"),
+    ("X ~ Pareto(shape=1/2, scale=1); Y ~ table(0: 1/2, c: 1/2); c >= 0", "E[X*Y]", {"c": 0}, "0"),
     ("X[1..2] ~ Cauchy(0, 1)", "E[samplevar(X)]", {}, "oo"),
     ("X ~ N(0, 1)", "E[X^3 + X^2 | abs(X) = 2]", {}, "4"),
     ("N ~ Poisson(2); X[1..N] ~ Exponential(rate=1)", "mgf(sum(X), t)", {"t": 1}, "oo"),
@@ -211,12 +223,32 @@ def test_what_has_no_value_or_no_name_gets_none(given, question):
         ("X ~ Poisson(a); Y ~ Poisson(b)", "P(X/Y = 1)", "divides by Y"),
         ("X ~ Uniform(0, 1); Y ~ density(c*y, 0 < y < X); c unknown", "E[Y]", "kernel"),
         ("X[1..n] ~ Bernoulli(1/2)", "asymptotic(exp(sum(X)))", "does not apply"),
+        (STANDARD_SAMPLE, "asymptotic(abs(mean(X)) + 2*mean(X))", "not smooth"),
         (NORMALS, "markov(X, 2)", "never negative"),
     ],
 )
 def test_what_has_no_meaning_is_refused(given, question, words):
     with pytest.raises(ss.ModelError, match=words):
         derive(question, given)
+
+
+@pytest.mark.parametrize(
+    "given, question",
+    [
+        ("X ~ Uniform(-1, 1)", "independent(abs(X), X/abs(X))"),
+        ("X ~ Uniform(0, 2)", "independent(X - mod(X, 1), mod(X, 1))"),
+        ("X ~ N(0, 1)", "independent(X, X^2 | X^2 = 1)"),
+    ],
+)
+def test_independent_functions_of_one_variable_are_not_called_dependent(given, question):
+    with contextlib.suppress(ss.NoClosedForm):
+        assert derive(question, given).result is sp.true
+
+
+def test_places_in_samples_that_a_statistic_ties_are_assumed_to_differ():
+    derivation = derive("E[X[k]*Y[1]*sum(X*Y)]", f"{STANDARD_SAMPLE}; Y[1..n] ~ N(0, 1)")
+    assert derivation.result == 0  # but it is 1 at k = 1
+    assert sp.And(*derivation.assumptions).subs({"k": 1, "n": 3}) is sp.false
 
 
 def test_a_simulated_check_says_so_and_can_fail():
@@ -250,6 +282,9 @@ def test_an_unsolved_question_about_a_sample_is_simulated_and_says_so():
         ("X[1..n] ~ Bernoulli(p)", "P(sum(X*X[1]) = 0)", {"n": 3, "p": "1/4"}, "3/4"),
         ("X ~ Exponential(rate=1)", "Var[E[X | min(X, 1)]]", {}, "1 - exp(-1)"),
         ("N ~ Poisson(1); X[1..N] ~ Cauchy(0, 1)", "cf(sum(X), t)", {"t": 1}, "exp(exp(-1) - 1)"),
+        ("X[1..3] ~ Bernoulli(1/2)", "P(X[k] = order(X, 2))", {"k": 2}, "3/4"),
+        ("X[1..2] ~ Uniform(0, 1)", "P(X[k] > mean(X))", {"k": 1}, "1/2"),
+        (STANDARD_SAMPLE, "P(sum(X - X[1]) + sum(X) > 2)", {"n": 2}, "erfc(1/sqrt(2))/2"),
     ],
 )
 def test_where_a_shortcut_does_not_apply_the_answer_is_right_or_withheld(given, question, point, expected):

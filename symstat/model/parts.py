@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import sympy as sp
 from sympy import Basic, Expr, S, oo
+from sympy.core.relational import Relational
 
 from symstat.calculus.inverse import Interval
 from symstat.calculus.refine import refine
@@ -75,7 +76,10 @@ def restricted(law: Law, event: Basic, facts: Facts) -> Law:
 
 
 def includes(condition: Basic, x: Expr, point: Expr, facts: Facts) -> bool:
-    return point not in INFINITE and facts.truth(refine(substitute(condition, {x: point}), facts)) is True
+    sides = (side for comparison in condition.atoms(Relational) for side in comparison.args)
+    if point in INFINITE or any(substitute(side, {x: point}) is S.NaN for side in sides):
+        return False
+    return facts.truth(refine(substitute(condition, {x: point}), facts)) is True
 
 
 def mass(law: Law) -> Expr:

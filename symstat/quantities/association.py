@@ -83,12 +83,7 @@ def independent(solver: Solver, work: Working, quantity: Quantity) -> None:
         _of_events(solver, work, quantity)
     elif quantity.given is sp.true and unrelated(first, second, solver.laws):
         work.then(sp.true, "no common source")
-    elif (
-        len(sources(sides := sp.Tuple(first, second), solver.laws)) == 1
-        and not (sides.has(Statistic) or has_atoms(solver, sides))
-        and random_variables(second)
-        and symbols_in(sides) == random_variables(sides)
-    ):
+    elif _lie_on_one_curve(solver, quantity):
         work.then(sp.false, "one curve")
     else:
         routes = (
@@ -97,6 +92,17 @@ def independent(solver: Solver, work: Working, quantity: Quantity) -> None:
             else [_by_table, _by_covariance]
         )
         solver.first_of([*routes, _by_factorising], work, quantity)
+
+
+def _lie_on_one_curve(solver: Solver, quantity: Quantity) -> bool:
+    """Whether both sides are functions of one variable, and have no atoms even under the condition."""
+    sides = sp.Tuple(quantity.subject, *quantity.options)
+    return (
+        len(sources(sides, solver.laws)) == 1
+        and all(map(random_variables, sides))
+        and symbols_in(sides) == random_variables(sides)
+        and not (sides.has(Statistic) or quantity.given.has(sp.Eq) or has_atoms(solver, sides))
+    )
 
 
 def conclude(work: Working, holds: Callable[[Facts], bool], why: str) -> None:

@@ -38,7 +38,7 @@ from symstat.quantities.samples.order import is_identical
 from symstat.quantities.samples.sums import as_sums, size_of
 from symstat.quantities.several.regrouping import cores, one_sided, replaced
 from symstat.quantities.several.structure import spread
-from symstat.quantities.several.values import settled_inside
+from symstat.quantities.several.values import CORNERS, STAIRS, settled_inside
 from symstat.quantities.solver import Solver
 
 SIDES = {"cdf": sp.Le, "sf": sp.Gt}
@@ -149,7 +149,7 @@ def delta_method(solver: Solver, work: Working, quantity: Quantity) -> None:
     sizes = {s: size_of(s, solver.laws) for s in sums}
     symbols = {s: parameter(f"#{i}") for i, s in enumerate(sums)}
     g = substitute(subject, {s: sizes[s] * symbols[s] for s in sums})
-    if g.has(sp.Piecewise, sp.Max, sp.Min, sp.floor, sp.ceiling):
+    if g.has(*CORNERS, *STAIRS, sp.Mod):
         raise Declined("a function that may not be smooth")
 
     bends = sp.Tuple(*(tidy(g.diff(y, 2) / g.diff(y), facts) for y in symbols.values() if g.diff(y) != 0))
@@ -166,9 +166,10 @@ def delta_method(solver: Solver, work: Working, quantity: Quantity) -> None:
 
     at = {symbols[s]: moment(Quantity.of("E", s.body)) for s in sums}
     centre, *slopes = (refine(substitute(f, at), facts) for f in (g, *map(g.diff, symbols.values())))
-    if any(
-        part.has(*NOT_FINITE, sp.I) or any(vanishes(d, facts) for d in divisors(part))
-        for part in (centre, *slopes)
+    kinks = [substitute(kink.args[0], at) for kink in g.atoms(sp.Abs) if kink.has(*at)]
+    values = (centre, *slopes)
+    if any(value.has(*NOT_FINITE, sp.I) for value in values) or any(
+        vanishes(part, facts) for part in (*kinks, *(d for value in values for d in divisors(value)))
     ):
         raise ModelError(
             f"{text(quantity.subject)} is not smooth at the mean, so the delta method does not apply"

@@ -40,9 +40,11 @@ class Setting:
 
     def __init__(self, model: Model, question: Expr) -> None:
         self.model, self.involved = model, _involved(question, model)
-        self.names = frozenset(symbol.name for symbol in symbols_in(question)) - model.assumptions.facts.names
+        observations = [variable for variable in self.involved if isinstance(variable, Observation)]
+        written = symbols_in(sp.Tuple(question, *(member.index for member in observations)))
+        self.names = frozenset(symbol.name for symbol in written) - model.assumptions.facts.names
         self.assumptions = _with_premises(model, question)
-        self.laws = with_observations(model.laws, (v for v in self.involved if isinstance(v, Observation)))
+        self.laws = with_observations(model.laws, observations)
         self.introduced: dict[Basic, RandomVariable] = {}
 
     def solver(self, facts: Facts) -> Solver:

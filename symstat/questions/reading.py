@@ -28,7 +28,7 @@ from symstat.model.build import Model
 from symstat.notation.reader import names_in
 from symstat.notation.syntax import parse
 from symstat.notation.vocabulary import ESTIMATION, OF_TWO
-from symstat.quantities.samples.sums import size_of
+from symstat.quantities.samples.sums import samples_in, size_of
 
 NOT_NUMBERS = ("law", "asymptotic", "independent", *ESTIMATION)
 OF_WHOLE_SAMPLES = ("lyapunov", "crlb", *ESTIMATION)
@@ -121,8 +121,10 @@ def premises(question: Expr, model: Model) -> Iterator[tuple[Basic, str]]:
             _among(member.index, model.laws[member.sample].size, member),
             f"{member.name} must be in the sample",
         )
+    # A statistic of several samples, such as sum(X*Y), ties their observations place by place.
+    tied = any(len(samples_in(statistic.body, laws)) > 1 for statistic in about.atoms(Statistic))
     for a, b in combinations(members, 2):
-        if a.sample == b.sample:
+        if a.sample == b.sample or (tied and a.index != b.index):
             yield relation(sp.Ne, a.index, b.index), f"{a.name} and {b.name} must be different observations"
     for statistic in sorted(about.atoms(Statistic), key=text):
         size = size_of(statistic, laws)

@@ -85,7 +85,10 @@ def _extreme(kind: type, terms: tuple[Expr, ...]) -> Expr:
 
 
 def by_listing(solver: Solver, work: Working, quantity: Quantity) -> None:
+    unplaced = {member.sample for member in quantity.atoms(Observation) if not member.index.is_Integer}
     for statistic in _statistics(quantity):
+        if unplaced & random_variables(statistic):
+            raise Declined("an observation that may be any one of the list")
         if not is_discrete(solver, statistic.body) and not solver.facts.at_most(
             size_of(statistic, solver.laws), sp.Integer(MOST_CONTINUOUS)
         ):
@@ -112,6 +115,8 @@ def by_their_laws(solver: Solver, work: Working, quantity: Quantity) -> None:
         groups.setdefault(frozenset(samples_in(statistic.body, solver.laws)), []).append(statistic)
     if any(a & b for a, b in combinations(groups, 2)):
         raise Declined("statistics that share some of their samples")
+    if any(statistic.body.has(Observation) for statistic in _statistics(quantity)):
+        raise Declined("an observation inside a statistic cannot be set apart")
     members = sorted(
         (v for v in loose_variables(sp.Tuple(*quantity.args[1:])) if isinstance(v, Observation)), key=str
     )

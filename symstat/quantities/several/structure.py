@@ -9,7 +9,7 @@ from sympy import Basic, Expr, S
 from symstat.calculus.evaluate import is_closed
 from symstat.calculus.regions import chosen, negation
 from symstat.calculus.tidy import tidy
-from symstat.calculus.working import Working
+from symstat.calculus.working import Working, vanishes
 from symstat.core.build import NOT_FINITE, apply, conjuncts, rebuild, relation, substitute, symbols_in, whole
 from symstat.core.errors import Declined
 from symstat.core.network import parents, sources, unrelated
@@ -44,7 +44,10 @@ def by_linearity(solver: Solver, work: Working, quantity: Quantity) -> None:
     line = sp.Add(
         *(sp.Mul(*(Quantity.of("E", f) if random_variables(f) else f for f in term)) for term in terms)
     )
-    finite = all(solver.is_finite(part) for part in outermost(line, Quantity))
+    means = outermost(line, Quantity)
+    finite = all(map(solver.is_finite, means))
+    if not finite and any(solver.is_finite(m) and _zeroes_a_product(solver, m, line) for m in means):
+        raise Declined("0 times an infinite mean")
     nonnegative = not finite and all(-1 not in signs_of(solver, factor) for term in terms for factor in term)
     products = any(sum(bool(random_variables(factor)) for factor in term) > 1 for term in terms)
     key = (
@@ -55,6 +58,11 @@ def by_linearity(solver: Solver, work: Working, quantity: Quantity) -> None:
         else "independent factors"
     )
     combine(solver, work, line, key, nonnegative)
+
+
+def _zeroes_a_product(solver: Solver, mean: Quantity, line: Expr) -> bool:
+    products = (term for term in sp.Add.make_args(line) if len(outermost(term, Quantity)) > 1)
+    return any(term.has(mean) for term in products) and vanishes(solver.value(mean), solver.facts)
 
 
 def _groups(solver: Solver, parts: list[Basic]) -> list[list[Basic]]:
@@ -192,6 +200,8 @@ def by_total_variance(solver: Solver, work: Working, quantity: Quantity) -> None
     named = subject.has(Statistic) or solver.laws[inner[0]].family
     if len(others) != 1 or not named or not any(parents(solver.laws[variable]) for variable in inner):
         raise Declined("not a hierarchy of two levels")
+    if solver.condition is not sp.true:
+        raise Declined("E[X | Y] has no room for the given values, and would be taken for the plain one")
     mean, variance = (Quantity.of(name, subject, given=sp.Tuple(*others)) for name in ("E", "Var"))
     line = Quantity.of("E", variance) + Quantity.of("Var", mean)
     if not all(solver.is_finite(part) for part in (mean, variance, *line.args)):

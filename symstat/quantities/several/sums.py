@@ -11,12 +11,12 @@ from symstat.calculus.inverse import Interval
 from symstat.calculus.regions import pieces
 from symstat.calculus.tidy import tidy
 from symstat.calculus.working import Working
-from symstat.core.build import INFINITE, NOT_FINITE, bound, substitute
+from symstat.core.build import INFINITE, NOT_FINITE, bound, parameter, substitute
 from symstat.core.cases import by_cases
 from symstat.core.errors import Declined
 from symstat.core.facts import Facts
 from symstat.core.law import Atom, Distribution, Law
-from symstat.core.network import parents
+from symstat.core.network import parents, unrelated
 from symstat.core.nodes import Quantity, random_variables
 from symstat.model.families import ADDITIVE
 from symstat.model.parts import hull
@@ -88,14 +88,14 @@ def _kin(solver: Solver, term: Expr) -> str | None:
 
 
 def additive_sums(solver: Solver, expr: Basic) -> Iterator[Expr]:
-    """The sums whose terms are independent, of one kin, and the only uses of their variables."""
+    """The sums whose terms are independent, of one kin, and independent of all else in the expression."""
     for total in sorted(expr.atoms(sp.Add), key=sp.default_sort_key):
         kins: dict[str | None, list[Expr]] = {}
         for term in total.args:
             kins.setdefault(_kin(solver, term), []).append(term)
         for kin, terms in kins.items():
             part = sp.Add(*terms)
-            alone = not random_variables(replaced(expr, part, S.Pi)) & random_variables(part)
+            alone = unrelated(replaced(expr, part, parameter("#sum")), part, solver.laws)
             if kin and alone and len(random_variables(part)) == len(terms) > 1:
                 yield part
 

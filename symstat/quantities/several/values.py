@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import sympy as sp
 from sympy import Basic, Expr
 
+from symstat.calculus.tidy import tidy
 from symstat.calculus.working import Working
 from symstat.core.build import NOT_FINITE, conjuncts, parameter, relation, substitute
 from symstat.core.errors import ModelError
@@ -89,8 +90,24 @@ def is_discrete(solver: Solver, expr: Basic) -> bool:
 def has_atoms(solver: Solver, expr: Basic) -> bool:
     """Whether some single value may have a positive probability."""
     laws = [solver.laws.get(variable) for variable in random_variables(expr)]
-    return expr.has(*STAIRS, *CORNERS) or not all(
-        law and law.continuous and not random_variables(law.count) for law in laws
+    continuous = all(law and law.continuous and not random_variables(law.count) for law in laws)
+    return not continuous or expr.has(*STAIRS, *CORNERS) or _has_a_flat_piece(expr, solver.facts)
+
+
+def _has_a_flat_piece(expr: Basic, facts: Facts) -> bool:
+    """Whether it is constant on a side of a modulus or in a period of a remainder, as X + abs(X) is."""
+    if isinstance(expr, sp.Tuple):
+        return any(_has_a_flat_piece(side, facts) for side in expr)
+    if isinstance(expr, sp.Eq):
+        expr = expr.lhs - expr.rhs
+    fold = next(filter(random_variables, outermost(expr, (sp.Abs, sp.Mod))), None)
+    if fold is None:
+        return False
+    inner = fold.args[0]
+    forms = (inner, -inner) if isinstance(fold, sp.Abs) else (inner - fold.args[1] * parameter("#periods"),)
+    return any(
+        not random_variables(tidy(piece, facts)) or _has_a_flat_piece(piece, facts)
+        for piece in (substitute(expr, {fold: form}) for form in forms)
     )
 
 
