@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import wraps
-from keyword import iskeyword
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -12,6 +11,7 @@ import click
 
 from symstat.core.errors import SymstatError
 from symstat.core.files import write_whole
+from symstat.core.keywords import keyword_for
 from symstat.core.wording import LANGUAGES, language
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ values_option = click.option(
 
 def by_keyword(values: dict[str, T], parameters: tuple[str, ...]) -> dict[str, T]:
     """What --set gave, which must be just the parameters."""
-    values = {name + "_" * iskeyword(name): value for name, value in values.items()}
+    values = {keyword_for(name): value for name, value in values.items()}
     if unknown := [word for word in values if word not in parameters]:
         raise SymstatError(
             f"{unknown[0]} is not among the parameters: {', '.join(parameters) or 'it has none'}"

@@ -1,6 +1,5 @@
 """The error of exported functions, measured against the law's formulas in ball arithmetic."""
 
-import keyword
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -10,10 +9,11 @@ import sympy as sp
 from flint import arb, ctx
 from sympy import Expr, S
 
+from symstat.codegen.law import SIDES
 from symstat.codegen.loading import Loaded
-from symstat.codegen.program import SIDES
 from symstat.core.build import bound, substitute
 from symstat.core.errors import ModelError
+from symstat.core.keywords import keyword_for
 from symstat.core.law import Atom, Lattice, Stretch
 from symstat.core.text import text
 from symstat.numeric.evaluate import evaluate, exact
@@ -46,7 +46,7 @@ def chosen_values(law: Formulas, given: Mapping[str, float]) -> dict[str, float]
     if found is None or sp.false in conditions:
         raise ModelError(f"the parameters must satisfy {', '.join(map(text, law.assumptions))}")
     values = {**found, **given}
-    return {p.name + "_" * keyword.iskeyword(p.name): float(values[p.name]) for p in law.parameters}
+    return {keyword_for(p.name): float(values[p.name]) for p in law.parameters}
 
 
 class Reference:

@@ -4,7 +4,6 @@ The formula is first rewritten for floating point. Where that gives no reliable 
 is missing, a factor overflows, terms cancel or an integral is left, the entry is found in ball arithmetic.
 """
 
-import keyword
 import operator
 import warnings
 from collections.abc import Callable
@@ -23,6 +22,7 @@ from symstat.core.build import INDEX, NOT_FINITE, symbols_in
 from symstat.core.codec import decode, encode
 from symstat.core.errors import DataError, ModelError, SymstatError
 from symstat.core.facts import Facts
+from symstat.core.keywords import keyword_for
 from symstat.core.law import Distribution
 from symstat.core.nodes import Binder, Quantity, RandomVariable
 from symstat.core.text import text
@@ -59,13 +59,12 @@ class Compiled:
             sp.Tuple(trace.result, *laws, *trace.definitions.values(), *trace.introduced.values())
         )
         self.simulated = bool(self.definitions.estimates.recipes)
-        self.needed = (
-            inputs
-            if self.simulated and trace.result.has(Quantity)
-            else _names(trace.result if self.simulated else self.formula)
-        )
+        if not self.simulated:
+            self.needed = _names(self.formula)
+        else:
+            self.needed = inputs if trace.result.has(Quantity) else _names(trace.result)
         names = inputs | self.needed | _names(sp.Tuple(trace.question, *trace.assumptions))
-        self.keywords = {name + "_" * keyword.iskeyword(name): name for name in sorted(names)}
+        self.keywords = {keyword_for(name): name for name in sorted(names)}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restored, (encode(self.trace),)
@@ -156,11 +155,9 @@ def _rows(columns: Columns, chosen: Any) -> Columns:
 
 
 def _stable(stable: Stable, expr: Basic) -> Basic:
-    return (
-        expr
-        if expr.has(sp.I, Binder, sp.Set, sp.Piecewise, *NOT_FINITE)
-        else stable.value(in_basic_functions(expr))
-    )
+    if expr.has(sp.I, Binder, sp.Set, sp.Piecewise, *NOT_FINITE):
+        return expr
+    return stable.value(in_basic_functions(expr))
 
 
 def _values(expr: Basic, stable: Callable[[Basic], Basic], columns: Columns, count: int) -> Array:
@@ -193,23 +190,18 @@ def _values(expr: Basic, stable: Callable[[Basic], Basic], columns: Columns, cou
 def _precise(expr: Basic, point: Columns) -> complex:
     if any(np.isnan(value) for value in point.values()):
         return np.nan
-    at = ", ".join(f"{name} = {value:g}" for name, value in point.items())
+    at = " at " + ", ".join(f"{name} = {value:g}" for name, value in point.items()) if point else ""
+    finite = {name: np.nan_to_num(value, posinf=1e300, neginf=-1e300) for name, value in point.items()}
     try:
-        value = evaluate(
-            expr,
-            {
-                name: exact(float(np.clip(value, -1e300, 1e300) if np.isinf(value) else value))
-                for name, value in point.items()
-            },
-        )
+        value = evaluate(expr, {name: exact(float(value)) for name, value in finite.items()})
         if isinstance(value, tuple):
             if len(value) != 1:
-                raise ModelError(f"the result is a set of points{' at ' * bool(at)}{at}, not one number")
+                raise ModelError(f"the result is a set of points{at}, not one number")
             (value,) = value
         if isinstance(value, Infinite):
             return float(value)
         if ball(value).rad() > size(value) * 1e-9 + 1e-14:
             raise Unevaluable("the value is not accurate enough")
     except Unevaluable as reason:
-        raise SymstatError(f"no reliable value{' at ' * bool(at)}{at}: {reason}") from None
+        raise SymstatError(f"no reliable value{at}: {reason}") from None
     return complex(ball(value).mid()) if expr.has(sp.I) else float(ball(value).real.mid())

@@ -4,8 +4,10 @@ import keyword
 import re
 from importlib.metadata import version
 
-from symstat.codegen.program import LawProgram, Program, ValueProgram
+from symstat.codegen.law import LawProgram
+from symstat.codegen.program import Program
 from symstat.codegen.targets import TARGETS
+from symstat.codegen.value import ValueProgram
 from symstat.core.errors import NoClosedForm, SymstatError
 from symstat.core.text import text
 from symstat.core.trace import Trace
@@ -20,7 +22,7 @@ def _check(target: str, name: str) -> None:
 
 
 def _ending(program: Program) -> list[str]:
-    assumed = [f"It assumes {', '.join(map(text, program.assumptions))}."] * bool(program.assumptions)
+    assumed = [f"It assumes {', '.join(map(text, program.assumptions))}."] if program.assumptions else []
     return [*assumed, f"Written by symstat {version('symstat')}.", ""]
 
 
@@ -41,11 +43,8 @@ def value_source(trace: Trace, target: str, name: str) -> str:
         raise NoClosedForm(f"{text(trace.question)} has no closed form to export")
     module = TARGETS[target]
     program = ValueProgram(trace, module.PRIMITIVES, module.RESERVED)
-    if keyword.iskeyword(name) or name in {
-        *module.RESERVED,
-        *module.PRIMITIVES,
-        *(f.name for f in program.needed(["value_at"])),
-    }:
+    taken = {*module.RESERVED, *module.PRIMITIVES, *(f.name for f in program.needed(program.entries))}
+    if keyword.iskeyword(name) or name in taken:
         raise SymstatError(f"the name {name} is taken in {target}: choose another")
     return module.source(
         program, [f"{text(trace.question)} = {text(trace.result)}", *_ending(program)], name, target

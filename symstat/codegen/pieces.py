@@ -8,7 +8,7 @@ from sympy import Basic, Expr, S, oo
 from sympy.core.relational import Relational
 
 from symstat.codegen.stable import Stable, factored, in_basic_functions, is_rational, log1p
-from symstat.core.build import conjuncts, depends, rebuild, relation, substitute, symbols_in, whole
+from symstat.core.build import conjuncts, depends, rebuild, relation, separate, substitute, symbols_in, whole
 from symstat.core.facts import Facts
 from symstat.core.law import Atom, Lattice, Part, Stretch
 from symstat.core.ring import expanded, linear_in
@@ -38,6 +38,10 @@ def _size(terms: list[Expr]) -> Expr:
     return sp.Add(*(sp.Abs(term, evaluate=False) for term in terms))
 
 
+def _at_most_half(chance: Expr) -> Basic:
+    return relation(sp.Le, chance, S.Half)
+
+
 def densities(law: Formulas, logarithm: bool) -> Iterator[Piece]:
     parts = [part for part in law.parts if law.continuous or not isinstance(part, Stretch)]
     if all(isinstance(part, Atom) for part in parts) and not logarithm:
@@ -49,11 +53,12 @@ def densities(law: Formulas, logarithm: bool) -> Iterator[Piece]:
         return
     if len(parts) == 1:
         (part,) = parts
-        below, above = (relation(*pair) for pair in ((sp.Lt, POINT, part.lo), (sp.Gt, POINT, part.hi)))
-        outside = [c for c in (below, above) if not c.has(oo, -oo)] + [whole(POINT).negated] * isinstance(
-            part, Lattice
-        )
-        yield from [Piece(sp.Or(*outside), -oo if logarithm else S.Zero)] * bool(outside)
+        beyond = (relation(sp.Lt, POINT, part.lo), relation(sp.Gt, POINT, part.hi))
+        outside = [condition for condition in beyond if not condition.has(oo, -oo)]
+        if isinstance(part, Lattice):
+            outside.append(whole(POINT).negated)
+        if outside:
+            yield Piece(sp.Or(*outside), -oo if logarithm else S.Zero)
     ranges = {(part.lo, part.hi, part.when) for part in parts}
     if law.overlapping and len(ranges) == 1 and not logarithm:
         first = [next(_of_a_part(part, law, False)) for part in parts]
@@ -68,35 +73,39 @@ def _of_a_part(part: Part, law: Formulas, logarithm: bool) -> Iterator[Piece]:
     formula = in_basic_functions(part.formula)
     if isinstance(part, Lattice) and not law.unnormalised:  # whole arguments are exact, so a product is best
         product = stable.value(formula)
-        accurate = [relation(sp.Le, SMALLEST, product), *[relation(sp.Le, product, S.Half)] * logarithm]
-        yield Piece(when, sp.log(product, evaluate=False) if logarithm else product, tuple(accurate))
+        in_range = relation(sp.Le, SMALLEST, product)
+        if logarithm:
+            yield Piece(when, sp.log(product, evaluate=False), (in_range, _at_most_half(product)))
+        else:
+            yield Piece(when, product, (in_range,))
     forms = [(list(stable.log_terms(formula)), False)]
     if (saddle := _about_the_saddle(formula, stable)) is not None:
         forms.append((saddle, True))
     for terms, centred in forms:
-        terms += [-log_total(*law.parameters)] * law.unnormalised
-        value, constants = sp.Add(*terms), [term for term in terms if not depends(term, POINT)]
-        if centred or not isinstance(part, Stretch):
-            modulus = sp.Abs(value, evaluate=False)
-            accurate = [
-                relation(sp.Le, _size(terms), LARGEST_TERMS + (3 if centred or logarithm else 0) * modulus)
-            ]
-            accurate += [relation(sp.Le, _size(terms) + 1, 100 * modulus)] * (
-                logarithm and not isinstance(part, Stretch)
-            )
-        else:
-            accurate = [relation(sp.Le, _size(constants), LARGEST_CONSTANT)] * bool(
-                constants and terms != constants
-            )
-        fixed_powers = [
-            term for term in terms if term.as_coeff_Mul()[1].func is sp.log and depends(term, POINT)
-        ]
-        if not logarithm and fixed_powers:  # rounding such a logarithm is not like rounding any argument
-            accurate.append(relation(sp.Le, _size(fixed_powers), LARGEST_TERMS))
-        if logarithm or terms != constants or law.unnormalised:
-            yield Piece(when, value if logarithm else sp.exp(value, evaluate=False), tuple(accurate), False)
+        if law.unnormalised:
+            terms.append(-log_total(*law.parameters))
+        value, accurate = sp.Add(*terms), tuple(_small_enough(terms, part, centred, logarithm))
+        if logarithm:
+            yield Piece(when, value, accurate, relative=False)
+        elif law.unnormalised or any(depends(term, POINT) for term in terms):
+            yield Piece(when, sp.exp(value, evaluate=False), accurate, relative=False)
         else:
             yield Piece(when, stable.value(formula))
+
+
+def _small_enough(terms: list[Expr], part: Part, centred: bool, logarithm: bool) -> Iterator[Basic]:
+    """The conditions under which the terms of a log-density leave it, or its exponential, its digits."""
+    constants, varying = separate(terms, POINT)
+    result, discrete = _size([sp.Add(*terms)]), not isinstance(part, Stretch)
+    if centred or discrete:
+        yield relation(sp.Le, _size(terms), LARGEST_TERMS + (3 if centred or logarithm else 0) * result)
+        if logarithm and discrete:
+            yield relation(sp.Le, _size(terms) + 1, 100 * result)
+    elif constants and varying:
+        yield relation(sp.Le, _size(constants), LARGEST_CONSTANT)
+    fixed_powers = [term for term in varying if term.as_coeff_Mul()[1].func is sp.log]
+    if fixed_powers and not logarithm:  # rounding such a logarithm is not like rounding any argument
+        yield relation(sp.Le, _size(fixed_powers), LARGEST_TERMS)
 
 
 def _about_the_saddle(formula: Expr, stable: Stable) -> list[Expr] | None:
@@ -150,11 +159,12 @@ def _branches(
 ) -> Iterator[tuple[Basic, Expr, Stable]]:
     for when, value in (case for formula in formulas for case in _cases(in_basic_functions(formula), within)):
         when = _shortened(when, facts)
-        yield (
-            when,
-            value,
-            Stable(facts.assume(sp.And(*(c for c in conjuncts(when) if not isinstance(c, sp.Eq))))),
-        )
+        yield when, value, Stable(inside(when, facts))
+
+
+def inside(condition: Basic, facts: Facts) -> Facts:
+    """Its equations are left out, since they would replace symbols that the code still names."""
+    return facts.assume(sp.And(*(part for part in conjuncts(condition) if not isinstance(part, sp.Eq))))
 
 
 def _shortened(condition: Basic, facts: Facts) -> Basic:
@@ -175,40 +185,46 @@ def _shortened(condition: Basic, facts: Facts) -> Basic:
 def _is_a_plain_product(law: Formulas) -> bool:
     """Masses made of powers and factorials, which cannot fall to nothing and rise again."""
     sums = (total for total in law.parts[0].formula.atoms(sp.Add) if depends(total, POINT))
-    single = len({part.formula for part in law.parts}) == 1 and not law.overlapping
-    single = (
-        single
-        and all(isinstance(part, Lattice) for part in law.parts)
-        and (len(law.parts) == 1 or all(p.when is not sp.true for p in law.parts))
-    )
-    return single and not law.unnormalised and all(linear_in(total, POINT) for total in sums)
+    lattices = all(isinstance(part, Lattice) for part in law.parts)
+    one_formula = len({part.formula for part in law.parts}) == 1 and not law.overlapping
+    one_at_a_time = len(law.parts) == 1 or all(part.when is not sp.true for part in law.parts)
+    plain = lattices and one_formula and one_at_a_time and not law.unnormalised
+    return plain and all(linear_in(total, POINT) for total in sums)
 
 
 def tails(law: Formulas, side: int, logarithm: bool) -> Iterator[Piece]:
     if not law.tails[side] and _is_a_plain_product(law):
-        own, other = (summed_tail(POINT, way, *law.parameters) for way in (side, -side))
-        if logarithm:
-            yield Piece(sp.true, sp.log(own, evaluate=False), (relation(sp.Le, own, S.Half),))
-        yield (
-            Piece(sp.true, log1p(-other), (relation(sp.Le, other, S.Half),))
-            if logarithm
-            else Piece(sp.true, own)
-        )
-        yield from [Piece(sp.true, 1 - other, (relation(sp.Le, other, S.Half),))] * (not logarithm)
-    if not logarithm:
-        yield from (
-            Piece(when, stable.value(value)) for when, value, stable in _branches(law.tails[side], law.facts)
-        )
-        return
-    for when, value, stable in _branches(law.tails[side], law.facts):
+        yield from _summed_tails(law, side, logarithm)
+    if logarithm:
+        yield from _log_tails(law, side)
+    else:
+        for when, value, stable in _branches(law.tails[side], law.facts):
+            yield Piece(when, stable.value(value))
+
+
+def _summed_tails(law: Formulas, side: int, logarithm: bool) -> Iterator[Piece]:
+    own, other = (summed_tail(POINT, way, *law.parameters) for way in (side, -side))
+    if logarithm:
+        yield Piece(sp.true, sp.log(own, evaluate=False), (_at_most_half(own),))
+        yield Piece(sp.true, log1p(-other), (_at_most_half(other),))
+    else:
+        yield Piece(sp.true, own)
+        yield Piece(sp.true, 1 - other, (_at_most_half(other),))
+
+
+def _log_tails(law: Formulas, side: int) -> Iterator[Piece]:
+    """First where no logarithm is left to take, then from the other tail, and then from this one."""
+    own = list(_branches(law.tails[side], law.facts))
+    for when, value, stable in own:
         if value in (0, 1):
             yield Piece(when, S.Zero if value else -oo)
         elif not (found := stable.log(value)).has(sp.log, sp.Piecewise) and not found.is_Add:
             yield Piece(when, found)
     for when, value, stable in _branches(law.tails[-side], law.facts):
         if value not in (0, 1):
-            yield Piece(when, log1p(-(other := stable.value(value))), (relation(sp.Le, other, S.Half),))
-    for when, value, stable in _branches(law.tails[side], law.facts):
+            other = stable.value(value)
+            yield Piece(when, log1p(-other), (_at_most_half(other),))
+    for when, value, stable in own:
         if value not in (0, 1):
             found = sp.log(stable.value(value), evaluate=False) if value.is_Add else stable.log(value)
             yield Piece(when, found, (relation(sp.Le, found, -S.Half),))

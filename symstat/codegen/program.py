@@ -1,4 +1,4 @@
-"""A law's functions in the intermediate form, which is the subset of Python that `helpers` describes."""
+"""Functions in the intermediate form, which is the subset of Python that `helpers` describes."""
 
 import ast
 import keyword
@@ -9,26 +9,20 @@ from functools import cache
 from pathlib import Path
 
 import sympy as sp
-from sympy import Basic, Expr, S
+from sympy import Basic, Expr
 
-from symstat.codegen import pieces
-from symstat.codegen.pieces import Piece
-from symstat.codegen.printing import LARGEST, Floats, Guard, Unprintable, Wides
-from symstat.codegen.stable import Stable, in_basic_functions
-from symstat.core.build import conjuncts, depends, piecewise, substitute, symbols_in, unused, whole
+from symstat.codegen.pieces import Piece, inside
+from symstat.codegen.printing.block import Unprintable
+from symstat.codegen.printing.floats import LARGEST, Floats, Guard, is_elementary
+from symstat.core.build import conjuncts, depends, whole
 from symstat.core.errors import SymstatError
 from symstat.core.facts import Facts
-from symstat.core.law import Atom, Lattice, Part, Stretch
-from symstat.core.special import Phiinv
-from symstat.core.text import text
-from symstat.core.trace import Trace
-from symstat.questions.formulas import POINT, Formulas
+from symstat.core.keywords import keyword_for
+from symstat.core.listing import words
+from symstat.questions.formulas import POINT
 
-SIDES = {"cdf": -1, "sf": 1, "logcdf": -1, "logsf": 1, "ppf": -1, "isf": 1}
-
-
-def functions_of(law: Formulas) -> list[str]:
-    return [*(("pdf", "logpdf") if law.continuous else ("pmf", "logpmf")), *SIDES]
+OWN_NAMES = words("x side level rough part value inf nan pi")
+"""What the written functions call their own variables and constants."""
 
 
 @cache
@@ -44,11 +38,22 @@ def helpers() -> dict[str, ast.FunctionDef]:
 
 def called(node: ast.AST) -> list[str]:
     """The functions that it calls, or sums with `total`."""
-    calls = [
-        part for part in ast.walk(node) if isinstance(part, ast.Call) and isinstance(part.func, ast.Name)
-    ]
-    names = (name for call in calls for name in (call.func, *call.args[: ast.unparse(call.func) == "total"]))
-    return list(dict.fromkeys(map(ast.unparse, names)))
+    names = []
+    for call in ast.walk(node):
+        if isinstance(call, ast.Call) and isinstance(call.func, ast.Name):
+            names.append(call.func.id)
+            if call.func.id == "total":
+                names.append(ast.unparse(call.args[0]))
+    return list(dict.fromkeys(names))
+
+
+def indented(lines: Iterable[str]) -> list[str]:
+    return [f"    {line}" for line in lines]
+
+
+def under(test: str, lines: Sequence[str]) -> list[str]:
+    """The lines in an `if`, unless there is nothing to test."""
+    return list(lines) if test in ("", "True") else [f"if {test}:", *indented(lines)]
 
 
 @dataclass(frozen=True)
@@ -81,37 +86,30 @@ class Program:
         self.facts, self.primitives = facts, set(primitives)
         self.functions: dict[str, ast.FunctionDef] = {}
         self.quick: dict[str, list[Quick]] = {}
-        taken = {
-            *reserved,
-            *self.primitives,
-            *helpers(),
-            *keyword.kwlist,
-            "x",
-            "side",
-            "level",
-            "rough",
-            "part",
-            "value",
-            "inf",
-            "nan",
-            "pi",
-        }
-        self.keywords = [p.name + "_" * keyword.iskeyword(p.name) for p in parameters]
+        taken = {*reserved, *self.primitives, *helpers(), *keyword.kwlist, *OWN_NAMES}
+        self.keywords = [keyword_for(p.name) for p in parameters]
         self.names: dict[Basic, str] = {
-            p: p.name + "_" * (p.name in taken or "_" in p.name) for p in parameters
+            p: f"{p.name}_" if p.name in taken or "_" in p.name else p.name for p in parameters
         }
+        self.listed = ", ".join(self.names.values())
         self.law = "".join(f", {name}" for name in self.names.values())
+        """The parameters, to follow other arguments."""
         self.prefix = next(
             p
             for p in ("t", "term", "t_")
             if not any(n.removeprefix(p).isdigit() for n in self.names.values())
         )
 
+    @property
+    def entries(self) -> list[str]:
+        """The functions that the public ones call."""
+        return [f"{name}_at" for name in self.public]
+
     def define(
         self, name: str, arguments: str, body: Iterable[str], wide: bool = False, note: str = ""
     ) -> None:
         head = f"def {name}({(arguments + self.law).removeprefix(', ')}) -> {'Wide' if wide else 'float'}:"
-        lines = [head, *(f"    {line}" for line in (*[repr(note)] * bool(note), *body))]
+        lines = [head, *indented([repr(note), *body] if note else body)]
         (function,) = ast.parse("\n".join(lines)).body
         assert isinstance(function, ast.FunctionDef)
         self.functions[name] = function
@@ -123,8 +121,8 @@ class Program:
         printer = self.floats(lazy=True)
         return printer.code(expr) if isinstance(expr, Expr) else printer.condition(expr)
 
-    def validity(self) -> str:
-        return self.plain(sp.And(*self.assumptions))
+    def validity(self) -> ast.expr:
+        return ast.parse(self.plain(sp.And(*self.assumptions)), mode="eval").body
 
     def lacking(self, calls: Iterable[str]) -> list[str]:
         return [
@@ -132,15 +130,13 @@ class Program:
         ]
 
     def printed(self, piece: Piece) -> Quick:
-        printer = self.floats(
-            self.facts.assume(sp.And(*(c for c in conjuncts(piece.when) if not isinstance(c, sp.Eq))))
-        )
+        printer = self.floats(inside(piece.when, self.facts))
         value = printer.code(piece.value, piece.relative)
         for condition in piece.accurate:
             printer.require(condition)
         if not piece.value.is_number:
             value = printer.named(value)
-            printer.guard(f"-{LARGEST}", value, LARGEST, silent=not printer.has_special(piece.value))
+            printer.guard(f"-{LARGEST}", value, LARGEST, silent=is_elementary(piece.value))
         return Quick(self.plain(piece.when), self._bounds(piece.when), printer.lines, value, printer.guards)
 
     def _bounds(self, when: Basic) -> list[Guard] | None:
@@ -168,14 +164,10 @@ class Program:
                 if not self.lacking((quick := self.printed(piece)).calls):
                     self.quick[name].append(quick)
         for i, quick in enumerate(self.quick[name]):
-            result = (
-                f"{quick.value} if {' and '.join(map(str, quick.guards))} else nan"
-                if quick.guards
-                else quick.value
-            )
-            test = " and ".join(["value != value"] * bool(i) + [quick.when] * (quick.when != "True"))
-            steps = [*quick.lines, f"value = {result}"]
-            body += [f"if {test}:", *(f"    {line}" for line in steps)] if test else steps
+            accurate = " and ".join(map(str, quick.guards))
+            result = f"{quick.value} if {accurate} else nan" if accurate else quick.value
+            tests = ["value != value", quick.when] if i else [quick.when]
+            body += under(" and ".join(t for t in tests if t != "True"), [*quick.lines, f"value = {result}"])
         self.define(f"quick_{name}", "x", [*body, "return value"], note=note)
 
     def needed(self, roots: Iterable[str]) -> list[ast.FunctionDef]:
@@ -193,191 +185,3 @@ class Program:
         for root in roots:
             visit(root)
         return list(found.values())
-
-
-class LawProgram(Program):
-    """`{name}_at` is each function at one point: by a closed form if one is accurate, or with care."""
-
-    def __init__(self, law: Formulas, primitives: Iterable[str], reserved: Iterable[str]) -> None:
-        super().__init__(law.parameters, law.facts, primitives, reserved)
-        self.formulas, self.assumptions = law, law.assumptions
-        self.public = functions_of(law)
-        try:
-            self._define_parts()
-        except Unprintable as function:
-            raise SymstatError(
-                f"the law of {law.subject} has no numerical form, because of {function}"
-            ) from None
-        self._define_functions()
-
-    def shown(self, formula: Basic, letter: str = "x") -> str:
-        return text(
-            substitute(formula, {POINT: sp.Symbol(unused([letter, "y", "z"], (p.name for p in self.names)))})
-        )
-
-    def _define_parts(self) -> None:
-        law, heights, tails, masses, slopes = self.formulas, [], [], [], []
-        formulas = []
-        for i, (part, mass) in enumerate(zip(law.parts, law.masses, strict=True)):
-            kind = "stretch" if isinstance(part, Stretch) else "lattice"
-            lo, hi, when = map(self.plain, (part.lo, part.hi, part.when))
-            if not isinstance(part, Atom):
-                self._define_wide(f"log_part_{i}", part.formula, part, f"log({self.shown(part.formula)})")
-                formulas += [f"if part == {i}:", f"    return log_part_{i}(x{self.law})"]
-            if mass is None:
-                self.define(f"log_mass_{i}", "", [f"return {kind}_mass({i}.0, {lo}, {hi}{self.law})"], True)
-            else:
-                self._define_wide(f"log_mass_{i}", mass, None)
-            total = f"log_mass_{i}({self.law[2:]})"
-            masses.append((when, total))
-            if isinstance(part, Atom):
-                heights.append((f"{when} and x == {lo}", total))
-                tails.append((f"{when} and (x < {lo}) == (side > 0)", total))
-                continue
-            tails.append((when, f"{kind}_tail({i}.0, {lo}, {hi}, {total}, x, side, rough{self.law})"))
-            if isinstance(part, Lattice):
-                heights.append(
-                    (
-                        f"{when} and {lo} <= x <= {hi} and x == floor(x) and abs(x) < inf",
-                        f"log_part_{i}((x, 0.0){self.law})",
-                    )
-                )
-            else:
-                joins = any(other.hi == part.lo and other.when == part.when for other in law.parts)
-                below = "<" if joins else "<="
-                inside = f"{when} and {lo} {below} x <= {hi} and abs(x) < inf"
-                slopes.append((inside, f"stretch_height({i}.0, {lo}, {hi}, x{self.law})"))
-        self.define(
-            "part_log_density",
-            "part, x: Wide",
-            [*formulas[:-2], formulas[-1].strip()] if formulas else ["return x"],
-            True,
-        )
-        self._define_sum("log_mass", "", masses, False)
-        self.define("log_total", "", [f"return log_mass({self.law[2:]})[0]"])
-        self._define_sum("log_density", "x", slopes if law.continuous else heights, law.unnormalised)
-        self._define_sum("log_slope", "x", slopes, law.unnormalised)
-        self._define_sum("log_tail", "x, side, rough", tails, law.unnormalised)
-        for name, kind, default, side in (("lowest", "min", "inf", 0), ("highest", "max", "-inf", 1)):
-            ends = (
-                f"value = {kind}(value, {self.plain((p.lo, p.hi)[side])} if {self.plain(p.when)} else value)"
-                for p in law.parts
-            )
-            self.define(name, "", [f"value = {default}", *ends, "return value"])
-
-    def _define_wide(self, name: str, formula: Expr, part: Part | None, note: str = "") -> None:
-        facts = self.facts if part is None else self.facts.assume(part.interior(POINT))
-        if isinstance(part, Lattice) and any(
-            depends(f, POINT) for f in formula.atoms(sp.Mod, sp.floor, sp.ceiling, sp.sin, sp.cos)
-        ):
-            raise Unprintable("masses that are not smooth")
-        printer = Wides({**{p: f"({n}, 0.0)" for p, n in self.names.items()}, POINT: "x"}, facts, self.prefix)
-        value = printer.log(in_basic_functions(formula))
-        self.define(name, "x: Wide" * (part is not None), [*printer.lines, f"return {value}"], True, note)
-
-    def _define_sum(self, name: str, arguments: str, terms: list[tuple[str, str]], normalise: bool) -> None:
-        body = ["value = (-inf, 0.0)"]
-        for i, (when, term) in enumerate(terms):
-            line, when = (
-                f"value = log_sum(value, {term})" if i else f"value = {term}",
-                when.removeprefix("True and "),
-            )
-            body += [line] if when == "True" else [f"if {when}:", f"    {line}"]
-        self.define(
-            name,
-            arguments,
-            [*body, f"return minus(value, log_mass({self.law[2:]}))" if normalise else "return value"],
-            True,
-        )
-
-    def _define_functions(self) -> None:
-        law = self.formulas
-        for name in self.public:
-            side, logarithm = SIDES.get(name, 0), name.startswith("log")
-            if not side:
-                found, careful, note = (
-                    pieces.densities(law, logarithm),
-                    f"careful{'_log' * logarithm}_density(x",
-                    "",
-                )
-            elif name in ("ppf", "isf"):
-                found = (
-                    iter(())
-                    if law.integer and any(isinstance(p, Lattice) for p in law.parts)
-                    else pieces.quantiles(law, side)
-                )
-                careful = f"{'integer' if law.integer else 'careful'}_quantile(x, {side}.0"
-                note = self.shown(law.quantile, "u") if law.quantile is not None and side < 0 else ""
-            else:
-                found, careful = (
-                    pieces.tails(law, side, logarithm),
-                    f"careful{'_log' * logarithm}_tail(x, {side}.0",
-                )
-                note = self.shown(law.tails[side][0]) if law.tails[side] and not logarithm else ""
-            self.define_quick(name, found, note)
-            self.define(f"careful_{name}", "x", [f"return {careful}{self.law})"])
-            choice = [
-                f"value = quick_{name}(x{self.law})",
-                "if value != value and x == x:",
-                f"    value = careful_{name}(x{self.law})",
-            ]
-            self.define(f"{name}_at", "x", [*choice, "return value if x == x else x"])
-        either = [
-            "if side < 0:",
-            f"    value = quick_cdf(x{self.law})",
-            "if side > 0:",
-            f"    value = quick_sf(x{self.law})",
-        ]
-        self.define(
-            "tail_at",
-            "x, side",
-            [
-                "value = nan",
-                *either,
-                "if value != value:",
-                f"    value = careful_tail(x, side{self.law})",
-                "return value",
-            ],
-        )
-        self.define(
-            "slope_at",
-            "x",
-            [f"return logpdf_at(x{self.law})" if law.continuous else f"return log_slope(x{self.law})[0]"],
-        )
-        self.define(
-            "guess", "x, side", ["if side < 0:", f"    return {self._guess(-1)}", f"return {self._guess(1)}"]
-        )
-
-    def _guess(self, side: int) -> str:
-        candidates = (
-            [piecewise((p.value, p.when) for p in pieces.quantiles(self.formulas, side))]
-            if self.formulas.quantile is not None
-            else []
-        )
-        if self.formulas.moments:
-            mean, variance = map(in_basic_functions, self.formulas.moments)
-            candidates.append(
-                mean - side * sp.sqrt(variance) * Phiinv(POINT) + (S.Half if self.formulas.integer else 0)
-            )
-        for candidate in candidates:
-            with suppress(Unprintable):
-                if not self.lacking(called(ast.parse(code := self.plain(candidate)))):
-                    return code
-        return "nan"
-
-
-class ValueProgram(Program):
-    """A derivation's result, in its most stable form."""
-
-    point = ()
-
-    def __init__(self, trace: Trace, primitives: Iterable[str], reserved: Iterable[str]) -> None:
-        parameters = sorted(symbols_in(trace.result), key=str)
-        self.assumptions = tuple(c for c in trace.assumptions if symbols_in(c) <= set(parameters))
-        super().__init__(parameters, Facts().assume(sp.And(*trace.assumptions)), primitives, reserved)
-        self.public = ["value"]
-        try:
-            code = self.plain(Stable(self.facts).value(in_basic_functions(trace.result)))
-        except Unprintable as function:
-            raise SymstatError(f"{text(trace.question)} cannot be exported, because of {function}") from None
-        self.define("value_at", "x", [f"return {code}"], note=text(trace.result))

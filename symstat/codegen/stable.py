@@ -77,10 +77,8 @@ class Stable:
             return beta_tail(*map(self.value, (*others, z, factored(1 - z) if is_rational(z) else 1 - z)))
         if isinstance(expr, sp.tan | sp.cot):
             angle, turned = self.value(z), isinstance(expr, sp.cot)
-            if (quarter := expanded(z).as_independent(*symbols_in(z), as_Add=True)[0]) in (
-                sp.pi / 2,
-                -sp.pi / 2,
-            ):
+            quarter, _ = expanded(z).as_independent(*symbols_in(z), as_Add=True)
+            if quarter in (sp.pi / 2, -sp.pi / 2):
                 angle, turned = -self.value(expanded(z) - quarter), not turned
             return 1 / tan(angle) if turned else tan(angle)
         if not isinstance(expr, Phiinv | sp.erfinv | gammaincinv | betaincinv):
@@ -132,9 +130,7 @@ class Stable:
     def complement(self, g: Expr) -> Expr | None:
         """1 - g, if that has a form with no subtraction."""
         weight, function = g.as_independent(*symbols_in(g), as_Add=False)
-        args = (
-            [*map(self.value, function.args)] if function.is_Function or isinstance(function, sp.exp) else []
-        )
+        args = [*map(self.value, function.args)] if function.is_Function else []
         if weight == 2 and isinstance(function, Phi):
             return -sp.erf(args[0] / ROOT_TWO, evaluate=False)
         if weight in (2 / sp.pi, -2 / sp.pi) and isinstance(function, sp.atan):
@@ -185,10 +181,14 @@ class Stable:
                 yield n * near_one
             else:
                 shared *= factor
-        if shared != 1:
-            yield self._near_one(shared) or -(
-                self._near_one(1 / shared) or -sp.log(self.value(shared), evaluate=False)
-            )
+        if shared == 1:
+            return
+        if near_one := self._near_one(shared):
+            yield near_one
+        elif of_the_reciprocal := self._near_one(1 / shared):
+            yield -of_the_reciprocal
+        else:
+            yield sp.log(self.value(shared), evaluate=False)
 
     def _near_one(self, positive: Expr) -> Expr | None:
         """The logarithm of 1 + t, where t is known better than that sum."""

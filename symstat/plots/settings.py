@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from symstat.core.errors import DataError
+from symstat.core.keywords import keyword_for, name_of
 from symstat.plots.style import COLOURS
-from symstat.sampling.arguments import Signature, Values, keyword_for, name_of
+from symstat.sampling.arguments import Signature, Values
 
 
 def settings(values: Mapping[str, Any], parameters: Iterable[str]) -> list[Values]:

@@ -91,7 +91,7 @@ def _past_the_mode(points: Array, logpdf: Callable[[Array], Array], lo: float, h
     for end, order in ((lo, 1), (hi, -1)):
         points = points[::order]
         step = (points[0] - points[1]) / 2
-        for _ in range(60 * int(np.isinf(end))):
+        for _ in range(60 if np.isinf(end) else 0):
             if np.diff(logpdf(points[:2]))[0] > 0.1:
                 break
             if logpdf(points[:1] + step)[0] > logpdf(points[:1])[0] - 5:
@@ -104,7 +104,7 @@ def _past_the_mode(points: Array, logpdf: Callable[[Array], Array], lo: float, h
 
 def _with(points: Array, rejected: Array) -> Array:
     """A point very near another is left out, since their secant's slope would be inexact."""
-    for x in rejected[: MOST_POINTS - len(points) if len(points) < MOST_POINTS else 0]:
+    for x in rejected[: max(MOST_POINTS - len(points), 0)]:
         if np.abs(points - x).min() > 1e-4 * np.ptp(points):
             points = np.insert(points, np.searchsorted(points, x), x)
     return points

@@ -11,12 +11,13 @@ from symstat import worker
 from symstat.core.build import INDEX
 from symstat.core.codec import decode
 from symstat.core.errors import ModelError
+from symstat.core.keywords import keyword_for, name_of
 from symstat.core.law import Law
 from symstat.core.nodes import Observation, Statistic, declared, random_variables
 from symstat.core.recipe import Ingredient, Recipe
 from symstat.core.text import text
 from symstat.numeric.floats import Array, Columns, floats
-from symstat.sampling.arguments import Signature, Values, keyword_for, keywords_in, name_of, number, taken_by
+from symstat.sampling.arguments import Signature, Values, keywords_in, number, taken_by
 from symstat.sampling.base import BLOCK, RAREST, Sampler, Target, compiled
 from symstat.sampling.statistics import value_of
 

@@ -1,6 +1,5 @@
 """Checks on what a sampler is called with."""
 
-import keyword
 import math
 import operator
 from collections.abc import Iterable, Mapping
@@ -14,19 +13,12 @@ from sympy import Basic
 
 from symstat.core.build import symbols_in
 from symstat.core.errors import DataError, ModelError
+from symstat.core.keywords import keyword_for, name_of
 from symstat.core.text import text
 from symstat.numeric.evaluate import evaluate, exact
 
 Values = dict[str, float]
 """By keyword."""
-
-
-def keyword_for(name: str) -> str:
-    return name + "_" * keyword.iskeyword(name)
-
-
-def name_of(word: str) -> str:
-    return word[:-1] if word.endswith("_") and keyword.iskeyword(word[:-1]) else word
 
 
 def keywords_in(*exprs: Basic) -> set[str]:
@@ -71,9 +63,8 @@ class Signature:
         for condition in self.assumptions:
             if (words := keywords_in(condition)) <= set(values) and not number(condition, values):
                 at = ", ".join(f"{word} = {values[word]:g}" for word in sorted(words))
-                raise ModelError(
-                    f"this distribution needs {text(condition)}, which fails{' at ' * bool(at)}{at}"
-                )
+                failure = f"fails at {at}" if at else "fails"
+                raise ModelError(f"this distribution needs {text(condition)}, which {failure}")
         return values
 
 

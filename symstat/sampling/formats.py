@@ -30,7 +30,7 @@ def written(blocks: Iterator[Array], count: int, subject: str, suffix: str) -> I
         for i, block in enumerate(blocks):
             if not np.isfinite(block).all():
                 raise DataError("a draw is too large for a float, and JSON has no infinity")
-            yield (", " * bool(i) + json.dumps(block.tolist())[1:-1]).encode()
+            yield f"{', ' if i else ''}{json.dumps(block.tolist())[1:-1]}".encode()
         yield b"]}\n"
     else:
         if first.ndim > 1 or suffix == ".csv":

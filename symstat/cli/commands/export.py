@@ -85,8 +85,8 @@ def export(
 
 def _report(law: "Distribution", target: str, given: dict[str, float]) -> dict[str, Any]:
     from symstat.codegen.accuracy import chosen_values, measured
+    from symstat.codegen.law import functions_of
     from symstat.codegen.loading import loaded
-    from symstat.codegen.program import functions_of
     from symstat.questions.formulas import formulas_of
 
     formulas, code = formulas_of(law.given, law.of), loaded(law.export(target), target)

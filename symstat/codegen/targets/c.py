@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator, Sequence
 
-from symstat.codegen.program import Program
-from symstat.codegen.targets.shared import ELEMENTARY, comment, spelt
+from symstat.codegen.program import Program, indented
+from symstat.codegen.targets.shared import ELEMENTARY, comment, counting, spelt
 from symstat.core.listing import words
 
 PRIMITIVES = ELEMENTARY
@@ -59,7 +59,8 @@ class _Function:
 
     def source(self) -> str:
         name, arguments = self.function.name, dict(self.types)
-        statements = self.function.body[bool(note := ast.get_docstring(self.function)) :]
+        note = ast.get_docstring(self.function) or ""
+        statements = self.function.body[1:] if note else self.function.body
         body = list(self.block(statements))
         used = {
             node.id for statement in statements for node in ast.walk(statement) if isinstance(node, ast.Name)
@@ -72,9 +73,7 @@ class _Function:
         lines += [f"(void){argument};" for argument in arguments if argument not in used]
         listed = ", ".join(f"{kind} {argument}" for argument, kind in arguments.items()) or "void"
         head = f"static {'wide' if name in self.wide_functions else 'double'} {name}({listed})"
-        return comment((note or "").splitlines(), "//") + "\n".join(
-            [head, "{", *(f"    {line}" for line in (*lines, *body)), "}\n"]
-        )
+        return comment(note.splitlines(), "//") + "\n".join([head, "{", *indented(lines + body), "}\n"])
 
     def block(self, body: Sequence[ast.stmt]) -> Iterator[str]:
         for statement in body:
@@ -89,14 +88,13 @@ class _Function:
                     yield f"{name} = {self.code(value)};"
                 case ast.Return(value) if value:
                     yield f"return {self.code(value)};"
-                case ast.For(ast.Name(name), ast.Call(_, limits)):
-                    steps = range(*map(ast.literal_eval, limits))
-                    going = f"{name} {'<' if steps.step > 0 else '>'} {steps.stop}"
+                case ast.For():
+                    name, steps, going = counting(statement)
                     yield f"for (double {name} = {steps.start}; {going}; {name} += {steps.step}) {{"
                 case ast.If(test) | ast.While(test):
                     yield f"{type(statement).__name__.lower()} ({self.code(test)}) {{"
             if isinstance(statement, ast.For | ast.If | ast.While):
-                yield from (*(f"    {line}" for line in self.block(statement.body)), "}")
+                yield from (*indented(self.block(statement.body)), "}")
 
     def type_of(self, node: ast.AST) -> str:
         match node:
@@ -143,19 +141,15 @@ class _Function:
 
 
 def source(program: Program, header: Sequence[str], name: str, target: str) -> str:
-    functions = program.needed(f"{public}_at" for public in program.public)
+    functions = program.needed(program.entries)
     wide = {f.name for f in functions if f.returns and ast.unparse(f.returns) == "Wide"}
     parts = [
         comment([*header, "A parameter outside its range gives NaN. Do not compile with -ffast-math."], "//")
         + PREAMBLE
     ]
-    for function in (spelt(function, program, FUNCTIONS) for function in functions):
-        assert isinstance(function, ast.FunctionDef)
-        parts.append(_Function(function, wide).source())
+    parts += [_Function(spelt(function, program, FUNCTIONS), wide).source() for function in functions]
     names = [*program.point, *program.names.values()]
-    valid = _Function(functions[0], wide).code(
-        spelt(ast.parse(program.validity(), mode="eval").body, program, FUNCTIONS)
-    )
+    valid = _Function(functions[0], wide).code(spelt(program.validity(), program, FUNCTIONS))
     for public in program.public:
         call = f"{public}_at({', '.join(names if program.point else ['0', *names])})"
         listed = ", ".join(f"double {argument}" for argument in names) or "void"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from symstat.codegen.program import Program
 from symstat.codegen.targets.masking import elementwise, masked
-from symstat.codegen.targets.shared import ELEMENTARY, comment, runtime, spelt
+from symstat.codegen.targets.shared import ELEMENTARY, comment, counting, runtime, spelt
 
 FUNCTIONS = {name: f"np.{name}" for name in ELEMENTARY} | {
     "min": "np.minimum",
@@ -22,9 +22,7 @@ class _Rolled(ast.NodeTransformer):
     """Tracing would unroll a `for`, and compiling that takes minutes."""
 
     def visit_For(self, node: ast.For) -> list[ast.stmt]:
-        assert isinstance(node.iter, ast.Call)
-        name, steps = ast.unparse(node.target), range(*map(ast.literal_eval, node.iter.args))
-        going = f"{name} {'<' if steps.step > 0 else '>'} {steps.stop}"
+        name, steps, going = counting(node)
         start, loop = ast.parse(
             f"{name} = {steps.start}.0\nwhile {going}: {name} = {name} + {steps.step}"
         ).body
@@ -36,16 +34,10 @@ class _Rolled(ast.NodeTransformer):
 def source(program: Program, header: Sequence[str], name: str, target: str) -> str:
     notes = [*header, "A parameter outside its range gives NaN. Importing this turns on JAX's 64-bit floats."]
     parts = [comment(notes, "#") + "\n" + runtime("traced"), runtime("splitting")]
-    for function in (
-        spelt(f, program, FUNCTIONS) for f in program.needed(f"{public}_at" for public in program.public)
-    ):
-        assert isinstance(function, ast.FunctionDef)
-        parts.append(f"@jax.jit\n{masked(_Rolled().visit(function))}")
-    valid = elementwise(spelt(ast.parse(program.validity(), mode="eval").body, program, FUNCTIONS))
-    inner, keywords = (
-        "".join(f", {n}" for n in program.names.values()),
-        "".join(f", {k}" for k in program.keywords),
-    )
+    for function in program.needed(program.entries):
+        parts.append(f"@jax.jit\n{masked(_Rolled().visit(spelt(function, program, FUNCTIONS)))}")
+    valid = elementwise(spelt(program.validity(), program, FUNCTIONS))
+    inner, keywords = program.law, "".join(f", {word}" for word in program.keywords)
     for public in program.public:
         shown, x = (public, "_x") if program.point else (name, "0.0")
         parts.append(f"_{public} = mapped(lambda x{inner}: select({valid}, {public}_at(x{inner}), nan))\n")

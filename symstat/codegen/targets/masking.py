@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import count
 
+from symstat.codegen.program import indented
+
 
 class _Elementwise(ast.NodeTransformer):
     def visit_IfExp(self, node: ast.IfExp) -> ast.AST:
@@ -43,22 +45,20 @@ def masked(function: ast.FunctionDef) -> str:
 
     def inner(name: str, given: list[str], body: Sequence[ast.stmt], result: str = "") -> Iterator[str]:
         yield f"def {name}({', '.join(given)}):"
-        yield from (f"    {line}" for line in (*block(body, given), *[f"return {result}"] * bool(result)))
+        yield from indented(block(body, given))
+        if result:
+            yield f"    return {result}"
 
     def block(body: Sequence[ast.stmt], known: list[str]) -> Iterator[str]:
         for i, statement in enumerate(body):
             if isinstance(statement, ast.For):
                 yield f"for {ast.unparse(statement.target)} in {ast.unparse(statement.iter)}:"
-                yield from (f"    {line}" for line in block(statement.body, known))
+                yield from indented(block(statement.body, known))
             elif isinstance(statement, ast.If) and isinstance(statement.body[-1], ast.Return):
-                given, n = (
-                    [name for name in known if name in _names([*statement.body, *body[i + 1 :]])],
-                    next(numbers),
-                )
-                yield from (
-                    *inner(f"then_{n}", given, statement.body),
-                    *inner(f"else_{n}", given, body[i + 1 :]),
-                )
+                rest, n = body[i + 1 :], next(numbers)
+                given = [name for name in known if name in _names([*statement.body, *rest])]
+                yield from inner(f"then_{n}", given, statement.body)
+                yield from inner(f"else_{n}", given, rest)
                 listed = ", ".join([elementwise(statement.test), f"then_{n}", f"else_{n}", *given])
                 yield f"return choose({listed})"
                 return

@@ -7,8 +7,9 @@ import ast
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from symstat.codegen.printing import Guard
-from symstat.codegen.program import LawProgram, Program, Quick, called
+from symstat.codegen.law import LawProgram
+from symstat.codegen.printing.floats import Guard
+from symstat.codegen.program import Program, Quick, called, indented, under
 from symstat.codegen.targets.masking import elementwise, masked
 from symstat.codegen.targets.shared import comment, runtime, spelt
 from symstat.codegen.targets.spellings import ARRAYS, CHEAP, COMPILED, EXACT, FLOATS, ITERATIVE
@@ -28,41 +29,44 @@ def _code(program: Program, source: str, functions: Mapping[str, str], arrays: b
     return elementwise(node) if arrays else ast.unparse(node)
 
 
-def _indented(lines: Iterator[str] | Sequence[str], levels: int = 1) -> list[str]:
-    return ["    " * levels + line for line in lines]
+def _definition(head: str, body: Sequence[str]) -> str:
+    return "\n".join([f"def {head}:", *indented(body)]) + "\n"
 
 
 def _for_floats(program: LawProgram, name: str) -> Iterator[str]:
     for quick in (quick for quick in program.quick[name] if set(quick.calls) <= set(FLOATS)):
         steps = [_code(program, line, FLOATS) for line in quick.lines]
         accurate = _code(program, " and ".join(map(str, quick.guards)) or "True", FLOATS)
-        result = f"return {_code(program, quick.value, FLOATS)}"
-        steps += [result] if accurate == "True" else [f"if {accurate}:", f"    {result}"]
-        if quick.when != "True":
-            steps = [f"if {_code(program, quick.when, FLOATS)}:", *_indented(steps)]
-        yield from ("try:", *_indented(steps), "except (ArithmeticError, ValueError, TypeError):", "    pass")
+        steps += under(accurate, [f"return {_code(program, quick.value, FLOATS)}"])
+        steps = under(_code(program, quick.when, FLOATS), steps)
+        yield from ("try:", *indented(steps), "except (ArithmeticError, ValueError, TypeError):", "    pass")
 
 
 def _public(program: LawProgram, name: str) -> str:
     law = program.law
     tests = [f"type({n}) in REAL" for n in program.names.values()]
-    tests += [_code(program, program.validity(), FLOATS).join("()")] * bool(program.assumptions)
+    if program.assumptions:
+        tests.append(f"({ast.unparse(spelt(program.validity(), program, FLOATS))})")
     lines = list(_for_floats(program, name))
-    body = ["if type(x) in REAL and x == x:", *_indented(lines)] * bool(lines)
-    body += ["if type(x) is np.ndarray:", f"    return _{name}.of_an_array(x{law})"]
-    body = [f"if {' and '.join(tests)}:", *_indented(body)] if tests else body
-    body.append(f"return _{name}(x{law})")
-    defaults = "".join(f", {word}=None" for word in program.keywords)
+    shortcuts = under("type(x) in REAL and x == x", lines) if lines else []
+    shortcuts += under("type(x) is np.ndarray", [f"return _{name}.of_an_array(x{law})"])
+    body = [*under(" and ".join(tests), shortcuts), f"return _{name}(x{law})"]
     if program.keywords == list(program.names.values()):
-        return "\n".join([f"def {name}(x, /{', *' * bool(law)}{defaults}):", *_indented(body)]) + "\n"
-    outer = f"def {name}(_x, /, *{defaults}):\n    return _float_{name}(_x, {', '.join(program.keywords)})\n"
-    return "\n".join([f"def _float_{name}(x{law}):", *_indented(body)]) + f"\n\n\n{outer}"
+        return _definition(f"{name}(x, /{_by_keyword(program)})", body)
+    call = f"return _float_{name}(_x, {', '.join(program.keywords)})"
+    outer = _definition(f"{name}(_x, /{_by_keyword(program)})", [call])
+    return _definition(f"_float_{name}(x{law})", body) + f"\n\n{outer}"
+
+
+def _by_keyword(program: Program) -> str:
+    """The end of a signature. A parameter that is left out is None, so that the error can name it."""
+    return ", *" + "".join(f", {word}=None" for word in program.keywords) if program.keywords else ""
 
 
 def _between(program: Program, guards: Sequence[Guard]) -> str:
     def call(guard: Guard) -> str:
         sides = (_code(program, side or "None", ARRAYS, True) for side in (guard.low, guard.code, guard.high))
-        return f"between({', '.join(sides)}{', True' * guard.strict})"
+        return f"between({', '.join(sides)}{', True' if guard.strict else ''})"
 
     return " and ".join(call(guard) for guard in guards if not guard.silent)
 
@@ -71,23 +75,18 @@ def _for_blocks(program: LawProgram, name: str) -> str:
     """It gives None unless one piece applies to all the points, and is accurate at all."""
     body = []
     for quick in (quick for quick in program.quick[name] if quick.lines and quick.bounds is not None):
-        steps, accurate = (
-            [_code(program, line, ARRAYS, True) for line in quick.lines],
-            _between(program, quick.guards),
-        )
-        steps += [f"if {accurate}:", f"    return {quick.value}"] if accurate else [f"return {quick.value}"]
-        body += [f"if {_between(program, quick.bounds or [])}:", *_indented(steps)] if quick.bounds else steps
-    return "\n".join([f"def block_{name}(x{program.law}):", *_indented([*body, "return None"])]) + "\n"
+        steps = [_code(program, line, ARRAYS, True) for line in quick.lines]
+        steps += under(_between(program, quick.guards), [f"return {quick.value}"])
+        body += under(_between(program, quick.bounds or []), steps)
+    return _definition(f"block_{name}(x{program.law})", [*body, "return None"])
 
 
 def _compiled(program: LawProgram, name: str, quick: Quick) -> str:
     """A loop that has no branches, so that it is vectorised. It leaves NaN where the piece will not do."""
-    varying, before, inside = {"x"}, list[str](), list[str]()
     functions = COMPILED if program.formulas.continuous else COMPILED | EXACT
-    for line in quick.lines:
-        target, *used = (node.id for node in ast.walk(ast.parse(line)) if isinstance(node, ast.Name))
-        (inside if varying & set(used) else before).append(_code(program, line, functions))
-        varying |= {target} if varying & set(used) else set()
+    varying = _varying(quick)
+    before = [_code(program, line, functions) for line in quick.lines if line not in varying]
+    inside = [_code(program, line, functions) for line in varying]
     tests = [quick.when, *map(str, quick.guards)]
     if any(" if " in line for line in quick.lines):  # a NaN in a test would not reach the value
         tests += [
@@ -103,23 +102,33 @@ def _compiled(program: LawProgram, name: str, quick: Quick) -> str:
         "out[place] = value",
         "missed += value != value",
     ]
-    body = [*before, "missed = 0", "for place in range(len(points)):", *_indented(loop), "return missed"]
-    return "\n".join(["@compiled", f"def loop_{name}(points, out{program.law}):", *_indented(body)]) + "\n"
+    body = [*before, "missed = 0", "for place in range(len(points)):", *indented(loop), "return missed"]
+    return "@compiled\n" + _definition(f"loop_{name}(points, out{program.law})", body)
 
 
-def _varying_calls(quick: Quick) -> set[str]:
-    varying, calls = {"x"}, set[str]()
-    for line in map(ast.parse, quick.lines):
-        target, *used = (node.id for node in ast.walk(line) if isinstance(node, ast.Name))
-        if varying & set(used):
-            varying, calls = varying | {target}, calls | set(called(line))
-    return calls
+def _varying(quick: Quick) -> list[str]:
+    """The lines that depend on the point."""
+    names, lines = {"x"}, []
+    for line in quick.lines:
+        target, *used = (node.id for node in ast.walk(ast.parse(line)) if isinstance(node, ast.Name))
+        if names & set(used):
+            names.add(target)
+            lines.append(line)
+    return lines
+
+
+def _cost(quick: Quick | None) -> str:
+    """The name of its class in `runtime.calling`."""
+    calls = set(called(ast.parse("\n".join(_varying(quick))))) if quick else ITERATIVE
+    if calls <= CHEAP:
+        return "CHEAP"
+    return "ITERATIVE" if calls & {*ITERATIVE, "beta_tail"} else "COSTLY"
 
 
 def _checks(program: Program) -> str:
     named, rows = dict(zip(program.names, program.keywords, strict=True)), []
     for condition in program.assumptions:
-        test = f"lambda {program.law[2:]}: {_code(program, program.plain(condition), ARRAYS, True)}"
+        test = f"lambda {program.listed}: {_code(program, program.plain(condition), ARRAYS, True)}"
         rows.append(
             f"    ({text(condition)!r}, {sorted(named[s] for s in symbols_in(condition))!r}, {test}),\n"
         )
@@ -127,14 +136,16 @@ def _checks(program: Program) -> str:
 
 
 def source(program: Program, header: Sequence[str], name: str, target: str) -> str:
-    modules, roots = ["arrays", "splitting", "arguments"], [f"{public}_at" for public in program.public]
+    modules, roots = ["arrays", "splitting", "arguments"], program.entries
     if isinstance(program, LawProgram):
-        modules += ["tables", "panels", "calling", *["loops"] * (target == "numba")]
+        modules += ["tables", "panels", "calling"]
         roots += ["guess"]
+        if target == "numba":
+            modules.append("loops")
     parts = [comment(header, "#") + "\n" + _gathered(modules), _checks(program)]
-    for function in (spelt(function, program, ARRAYS) for function in program.needed(roots)):
-        assert isinstance(function, ast.FunctionDef)
-        parts.append("@remembered\n" * function.name.startswith("log_mass") + masked(function))
+    for function in program.needed(roots):
+        decorator = "@remembered\n" if function.name.startswith("log_mass") else ""
+        parts.append(decorator + masked(spelt(function, program, ARRAYS)))
     ending = _of_a_law(program, target) if isinstance(program, LawProgram) else _of_a_value(program, name)
     return "\n\n".join([*parts, *ending])
 
@@ -142,7 +153,7 @@ def source(program: Program, header: Sequence[str], name: str, target: str) -> s
 def _of_a_value(program: Program, name: str) -> Iterator[str]:
     listed = ", ".join(program.keywords)
     yield "def _value(*law):\n    return over_arrays(value_at, *checked(PARAMETERS, 0.0, law))\n"
-    yield f"def {name}({'*, ' * bool(listed)}{listed}):\n    return _value({listed})\n"
+    yield _definition(f"{name}(*, {listed})" if listed else f"{name}()", [f"return _value({listed})"])
 
 
 def _of_a_law(program: LawProgram, target: str) -> Iterator[str]:
@@ -152,23 +163,20 @@ def _of_a_law(program: LawProgram, target: str) -> Iterator[str]:
     kind = "continuous" if formulas.continuous else "integer" if formulas.integer else "other"
     ends = dict.fromkeys(program.plain(end) for part in formulas.parts for end in (part.lo, part.hi))
     listed = ", ".join(_code(program, end, ARRAYS, True) for end in ends)
-    yield f"LAW = Law(PARAMETERS, {kind!r}, lambda {program.law[2:]}: [{listed}], guess)\n"
+    yield f"LAW = Law(PARAMETERS, {kind!r}, lambda {program.listed}: [{listed}], guess)\n"
     for name in program.public:
         first = next((quick for quick in program.quick[name] if quick.lines), None)
-        calls = _varying_calls(first) if first else ITERATIVE
-        cost = "CHEAP" if calls <= CHEAP else "ITERATIVE" if calls & {*ITERATIVE, "beta_tail"} else "COSTLY"
         loop = "None"
         if target == "numba" and first and set(first.calls) <= set(COMPILED):
             loop = f"loop_{name}"
             yield _compiled(program, name, first)
         yield from (_for_blocks(program, name), _public(program, name))
-        members = f"{name}, quick_{name}, careful_{name}, block_{name}, {loop}, {cost}"
+        members = f"{name}, quick_{name}, careful_{name}, block_{name}, {loop}, {_cost(first)}"
         yield f"_{name} = LAW.function({name!r}, {members})\n"
     rng = "rng_" if "rng" in program.keywords else "rng"
-    defaults = [f"{rng}=None", *["*"] * bool(program.keywords), *(f"{w}=None" for w in program.keywords)]
     yield "_sample = LAW.sample\n"
     call = f"_sample(_size, {', '.join([rng, *program.keywords])})"
-    yield f"def sample(_size, /, {', '.join(defaults)}):\n    return {call}\n"
+    yield _definition(f"sample(_size, /, {rng}=None{_by_keyword(program)})", [f"return {call}"])
 
 
 def _gathered(modules: Sequence[str]) -> str:

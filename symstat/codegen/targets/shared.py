@@ -6,9 +6,12 @@ import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from symstat.codegen.program import Program
 from symstat.core.listing import words
+
+Node = TypeVar("Node", bound=ast.AST)
 
 ELEMENTARY = words(
     "abs min max pow floor ceil sqrt exp expm1 log log1p sin cos tan asin acos atan atan2 sinh cosh tanh"
@@ -34,6 +37,13 @@ def runtime(name: str) -> str:
     )
 
 
+def counting(loop: ast.For) -> tuple[str, range, str]:
+    """The variable of a `for`, its values, and the test that it has not run past them."""
+    assert isinstance(loop.iter, ast.Call)
+    name, steps = ast.unparse(loop.target), range(*map(ast.literal_eval, loop.iter.args))
+    return name, steps, f"{name} {'<' if steps.step > 0 else '>'} {steps.stop}"
+
+
 class _Spelling(ast.NodeTransformer):
     def __init__(self, law: Sequence[str], functions: Mapping[str, str]) -> None:
         self.law, self.functions = law, functions
@@ -52,7 +62,7 @@ class _Spelling(ast.NodeTransformer):
         return node
 
 
-def spelt(node: ast.AST, program: Program, functions: Mapping[str, str]) -> ast.AST:
+def spelt(node: Node, program: Program, functions: Mapping[str, str]) -> Node:
     """With names in place of `*law`, and the target's own names for the primitives."""
     law = [f"law{i}" for i in range(len(program.names))]
     return _Spelling(law, functions).visit(copy.deepcopy(node))

@@ -1,6 +1,5 @@
 """A derived estimator or statistic as a function of a sample."""
 
-import keyword
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,6 +11,7 @@ from sympy.core.function import AppliedUndef
 from symstat.core.build import symbols_in
 from symstat.core.codec import decode, encode
 from symstat.core.errors import DataError, ModelError
+from symstat.core.keywords import keyword_for
 from symstat.core.nodes import Quantity, Statistic, outermost
 from symstat.core.step import all_steps
 from symstat.core.text import text
@@ -40,7 +40,7 @@ class Estimator:
         self.model = model_of(
             trace.source, variable.name, "mom" if method == "mom" else "mle", DEFAULT_TIMEOUT
         )
-        self.keywords = {name + "_" * keyword.iskeyword(name): name for name in self.model.plan.known}
+        self.keywords = {keyword_for(name): name for name in self.model.plan.known}
         self.closed = trace.solved and not equations_of(trace.result)
         ends = (end for part in trace.laws[variable].parts for end in (part.lo, part.hi))
         used = {symbol.name for symbol in symbols_in(sp.Tuple(trace.result, *ends))}

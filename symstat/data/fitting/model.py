@@ -1,6 +1,5 @@
 """A model's derived functions, compiled once."""
 
-import keyword
 from collections.abc import Callable
 from dataclasses import astuple
 from functools import cached_property
@@ -10,6 +9,7 @@ import numpy as np
 from scipy import special
 
 from symstat import worker
+from symstat.core.keywords import keyword_for
 from symstat.core.memo import memo
 from symstat.data.blocks import BLOCK, blocks
 from symstat.data.tables.cells import Floats
@@ -126,7 +126,7 @@ class Model:
     def call(self, name: str, theta: Any, x: Any) -> Any:
         """One of the law's compiled functions."""
         values = zip((*self.names, *self.plan.known), theta, strict=True)
-        return getattr(self.law, name)(x, **{p + "_" * keyword.iskeyword(p): v for p, v in values})
+        return getattr(self.law, name)(x, **{keyword_for(p): v for p, v in values})
 
     def log_density(self, theta: Any, x: Floats) -> Floats:
         """On the support. Each parameter may be a column of values."""

@@ -1,0 +1,1 @@
+"""Formulas as statements in the intermediate form: in floats, or in wide numbers."""
