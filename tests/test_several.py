@@ -245,6 +245,19 @@ def test_independent_functions_of_one_variable_are_not_called_dependent(given, q
         assert derive(question, given).result is sp.true
 
 
+@pytest.mark.parametrize(
+    "law, question, expected",
+    [
+        ("Bernoulli(A/4)", "KL(X | A = 1, X)", "log(2/3)/4 + 3*log(6/5)/4"),
+        ("Uniform(0, A)", "envelope(X | A = 1, X)", "4/3"),
+    ],
+)
+def test_of_two_laws_that_are_compared_only_the_first_has_the_condition(law, question, expected):
+    derivation = derive(question, f"A ~ table(1: 1/2, 2: 1/2); X ~ {law}")
+    assert_close(value(derivation.result), expected)
+    assert derivation.check(timeout=None).failed == []
+
+
 def test_places_in_samples_that_a_statistic_ties_are_assumed_to_differ():
     derivation = derive("E[X[k]*Y[1]*sum(X*Y)]", f"{STANDARD_SAMPLE}; Y[1..n] ~ N(0, 1)")
     assert derivation.result == 0  # but it is 1 at k = 1

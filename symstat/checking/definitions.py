@@ -123,6 +123,7 @@ class _Variable:
         )
         smooth = self.single and not laws[variables[0]].discrete and not rest.has(sp.floor, sp.ceiling)
         self.single &= not (smooth and any(isinstance(part, sp.Eq) for part in conjuncts(rest)))
+        self.declared = laws
         if self.single and fixed:
             laws = {variable: law.substituted(fixed) for variable, law in laws.items()}
             subject, given = substitute(subject, fixed), rest
@@ -130,6 +131,9 @@ class _Variable:
 
     def other(self, subject: Basic, given: Basic) -> "_Variable":
         return _Variable(self.laws, self.estimates, subject, given, sp.Tuple())
+
+    def unconditioned(self, subject: Basic) -> "_Variable":
+        return _Variable(self.declared, self.estimates, subject, sp.true, sp.Tuple())
 
     def _integral(self, weight: Expr, variable: RandomVariable) -> Expr:
         law = self.laws[variable]
@@ -304,7 +308,7 @@ class _Variable:
         return self._mean_where_positive(-sp.log(self.density(self.subject), evaluate=False))
 
     def KL(self, second: Expr) -> Expr:
-        other = self.other(second, sp.true)
+        other = self.unconditioned(second)
         if other.law.continuous != self.law.continuous:
             return oo
         f, g = self.density(self.subject), other.density(self.subject)
@@ -313,7 +317,7 @@ class _Variable:
         return piecewise([(oo, relation(sp.Gt, missed, 0)), (value, sp.true)])
 
     def envelope(self, second: Expr) -> Expr:
-        target, proposal = self.other(self.subject, self.given), self.other(second, sp.true)
+        target, proposal = self.other(self.subject, self.given), self.unconditioned(second)
         if not {self.subject, second} <= set(self.laws) or not (target.single and proposal.single):
             raise Unevaluable("the density of a function of variables is too slow to search")
         x, other = target.law.x, proposal.law

@@ -12,7 +12,7 @@ from symstat.core.build import conjuncts, relation, substitute, symbols_in
 from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts
 from symstat.core.law import Law, Stretch
-from symstat.core.network import fixed_values, parents
+from symstat.core.network import fixed_values, parents, sources
 from symstat.core.nodes import Quantity, RandomVariable, outermost, random_variables
 from symstat.core.text import text
 from symstat.model.events import is_about_events
@@ -20,6 +20,9 @@ from symstat.quantities import events
 from symstat.quantities.constants import of_a_constant
 from symstat.quantities.several.values import as_parameters, with_values_inside
 from symstat.quantities.solver import Method, Solver, conditioned, conditioned_steps
+
+OF_TWO_LAWS = ("KL", "envelope")
+"""A condition is on the first of their variables only."""
 
 
 def about_events(solver: Solver, work: Working, quantity: Quantity, method: Method) -> bool:
@@ -80,6 +83,8 @@ def fix_values(solver: Solver, work: Working, quantity: Quantity, method: Method
     """Put given values into the laws that depend on them."""
     about = sp.Tuple(quantity.subject, *quantity.options)
     if quantity.given is sp.true or not (fixed := fixed_values(about, quantity.given, solver.laws)):
+        return False
+    if quantity.name in OF_TWO_LAWS and fixed.keys() & sources(quantity.options[0], solver.laws):
         return False
     if with_values_inside(solver, work, quantity):
         return True
