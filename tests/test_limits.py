@@ -6,7 +6,8 @@ from scipy import special
 
 from symstat.calculus.limits import take_limit
 from symstat.calculus.working import Working
-from symstat.checking.steps import Verdict, agree, check_steps
+from symstat.checking.agreement import agree
+from symstat.checking.steps import Verdict, check_steps
 from symstat.core.build import parameter, whole
 from symstat.core.facts import Facts
 from symstat.core.nodes import Limit

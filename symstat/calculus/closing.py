@@ -8,7 +8,8 @@ from sympy import Expr
 from symstat.calculus.expansion import Expansion
 from symstat.calculus.gammas import in_harmonics
 from symstat.calculus.goal import Goal, Rewrite
-from symstat.calculus.growth import Approach, at
+from symstat.calculus.growth import Approach
+from symstat.calculus.refine import at
 from symstat.calculus.tidy import shortest, tidy
 from symstat.core.build import NOT_FINITE, depends, separate
 from symstat.core.errors import Declined

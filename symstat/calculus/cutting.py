@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import sympy as sp
 from sympy import Basic, Expr
 
-from symstat.calculus.existence import divergence, extended, range_of
+from symstat.calculus.existence import divergence, extended
 from symstat.calculus.goal import Rewrite
 from symstat.calculus.growth import end_limits
-from symstat.calculus.inverse import Interval
+from symstat.calculus.ranges import Integers, Interval, range_of
 from symstat.calculus.refine import refine
-from symstat.calculus.regions import Integers, pieces, where_true
+from symstat.calculus.regions import pieces, where_true
 from symstat.calculus.search import pending
 from symstat.calculus.tidy import tidy
 from symstat.calculus.zeros import cut, singular_parts, zeros

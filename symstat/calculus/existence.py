@@ -3,10 +3,11 @@
 import sympy as sp
 from sympy import Basic, Expr, S
 
-from symstat.calculus.growth import Approach, Wave
-from symstat.calculus.inverse import Interval
+from symstat.calculus.growth import Approach
+from symstat.calculus.lead import Wave
+from symstat.calculus.ranges import Interval, range_of
 from symstat.calculus.refine import OPAQUE
-from symstat.calculus.regions import Integers, chosen
+from symstat.calculus.regions import chosen
 from symstat.calculus.tidy import tidy
 from symstat.core.build import INFINITE, NOT_FINITE, apply, rebuild, split_product
 from symstat.core.cases import by_cases, join
@@ -17,10 +18,6 @@ from symstat.core.nodes import Binder, Integral, Sum
 from symstat.core.ring import linear_in, polynomial_in
 from symstat.core.signs import NEGATIVE
 from symstat.core.step import Message
-
-
-def range_of(node: Binder, facts: Facts) -> Interval:
-    return (Integers if isinstance(node, Sum) else Interval)(*node.span, facts)
 
 
 def divergence(node: Binder, facts: Facts) -> Expr:
@@ -69,8 +66,8 @@ def _ends(node: Binder, facts: Facts) -> list[tuple[Expr, Expr, Expr]]:
             if lead.wave is Wave.BOUNDED and not steady:
                 raise Declined("an oscillating integrand that may or may not converge")
             sign = facts.sign(constant if steady else constant * lead.coefficient)
-            value = S.Zero if not sign else S.NaN if lead.wave and not steady else sign * S.Infinity
-            found.append((value, end, tidy(approach.shape(lead), where.inside)))
+            value = S.NaN if lead.wave and not steady else sign * S.Infinity
+            found.append((value if sign else S.Zero, end, tidy(approach.shape(lead), where.inside)))
     return found
 
 
@@ -103,6 +100,6 @@ def extended(expr: Basic, values: dict[Basic, Basic], facts: Facts) -> Basic:
     if expr.is_Mul:
         return sp.Mul(*(arg if arg in INFINITE else facts.sign(arg) for arg in args))
     if expr.is_Pow and args[0] is S.Infinity:
-        return (S.NaN, S.Infinity, S.Zero)[facts.sign(args[1])]
+        return {-1: S.Zero, 0: S.NaN, 1: S.Infinity}[facts.sign(args[1])]
     value = apply(expr.func, *args)
     return value if value in INFINITE or not value.has(*NOT_FINITE, sp.AccumBounds) else S.NaN

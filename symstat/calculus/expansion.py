@@ -6,13 +6,13 @@ import sympy as sp
 from sympy import Basic, Expr, S
 from sympy.core.relational import Relational
 
-from symstat.calculus.growth import Approach, at
-from symstat.calculus.refine import OPAQUE, refine
+from symstat.calculus.growth import Approach
+from symstat.calculus.refine import OPAQUE, at, refine
 from symstat.calculus.series import CONSTANT, Arithmetic, Series, Terms, constant
 from symstat.calculus.tidy import tidy
 from symstat.core.build import INFINITE, NOT_FINITE, apply, bound, depends, gamma, rebuild, substitute
 from symstat.core.errors import Declined
-from symstat.core.facts import fact_of
+from symstat.core.relations import fact_of
 from symstat.core.signs import POSITIVE
 from symstat.core.special import Phi, betainc, gammainc
 

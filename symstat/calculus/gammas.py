@@ -125,11 +125,10 @@ def _reflected(powers: Powers, gammas: Powers, facts: Facts) -> Powers | None:
     for (a, m), (b, n) in combinations(gammas.items(), 2):
         total = expanded(a + b)
         if m == n and total.is_Integer and abs(total) < 8:
-            z = (
-                b - b.as_coeff_Add()[0]
-                if a.as_coeff_Add()[1].could_extract_minus_sign()
-                else a - a.as_coeff_Add()[0]
-            )
+            if a.as_coeff_Add()[1].could_extract_minus_sign():
+                z = b - b.as_coeff_Add()[0]
+            else:
+                z = a - a.as_coeff_Add()[0]
             a, b = (a, b) if (a - z).is_Number else (b, a)
             z = z + (a - z) % 1
             if facts.nonzero(sp.sin(sp.pi * z)):

@@ -7,12 +7,11 @@ from functools import cached_property
 import sympy as sp
 from sympy import Expr, S
 
-from symstat.calculus.existence import range_of
 from symstat.calculus.factors import Powers, expand_logarithm, merged, monomials, powers_of, product
-from symstat.calculus.inverse import Interval
+from symstat.calculus.ranges import Interval, range_of
 from symstat.calculus.refine import refine
 from symstat.calculus.tidy import assemble, shortest, tidy
-from symstat.core.build import depends, raised, separate, substitute
+from symstat.core.build import INFINITE, depends, raised, separate, substitute
 from symstat.core.facts import Facts
 from symstat.core.memo import memo
 from symstat.core.nodes import Binder, outermost
@@ -97,6 +96,10 @@ class Goal:
     @cached_property
     def term(self) -> Term:
         return term_of(self.node.body, self.x, self.inside)
+
+    @property
+    def bounded(self) -> bool:
+        return self.lo not in INFINITE and self.hi not in INFINITE
 
     def positive(self, *exprs: Expr) -> bool:
         """Whether all are positive. The edge at which one of them is 0 gets a case of its own."""

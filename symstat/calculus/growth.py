@@ -1,65 +1,26 @@
 """How an expression behaves toward the end of an interval: its leading term, and so its limit."""
 
-from dataclasses import dataclass, replace
-from enum import IntEnum
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr, S
 
+from symstat.calculus.asymptotes import CONTINUOUS, lead_of_function, minus_one_to
 from symstat.calculus.factors import monomials
-from symstat.calculus.gammas import in_gammas
+from symstat.calculus.lead import Lead, Wave
 from symstat.calculus.refine import refine
 from symstat.calculus.tidy import tidy
-from symstat.core.build import (
-    INFINITE,
-    NOT_FINITE,
-    apply,
-    depends,
-    raised,
-    split_product,
-    substitute,
-)
+from symstat.core.build import INFINITE, NOT_FINITE, apply, depends, raised, split_product
 from symstat.core.errors import Declined
 from symstat.core.facts import Facts, Split
 from symstat.core.nodes import Binder
 from symstat.core.ring import expanded, linear_in
 from symstat.core.signs import ZERO
-from symstat.core.special import Phi, betainc, gammainc
 
-CONTINUOUS: tuple[type, ...] = (
-    sp.exp,
-    sp.sin,
-    sp.cos,
-    sp.sinh,
-    sp.cosh,
-    sp.tanh,
-    sp.asinh,
-    sp.atan,
-    sp.asin,
-    sp.acos,
-)
-CONTINUOUS += (sp.Abs, sp.Max, sp.Min, sp.erf, sp.erfc, sp.erfi, Phi, gammainc, betainc, sp.lowergamma)
 DEEPEST = 9
 MOST_DERIVATIVES = 40
-
-
-class Wave(IntEnum):
-    NONE = 0
-    SWINGS = 1
-    """It is this large, with both signs, for ever."""
-    BOUNDED = 2
-    """It is at most this large."""
-
-
-@dataclass(frozen=True)
-class Lead:
-    """coefficient * w^power * log(w)^logs * exp(rate), as w grows. A nonzero rate outgrows log(w)."""
-
-    coefficient: Expr = S.One
-    power: Expr = S.Zero
-    logs: Expr = S.Zero
-    rate: Expr = S.Zero
-    wave: Wave = Wave.NONE
 
 
 class Approach:
@@ -76,12 +37,10 @@ class Approach:
             return value
         if expr.is_Add or expr.is_Mul or isinstance(expr, CONTINUOUS):
             limits = [self._term_limit(arg) for arg in expr.args]
-            # An infinite shape competes with the last argument: gammainc(x, x) tends to 1/2.
-            finite = [] if isinstance(expr, sp.Max | sp.Min) else limits[:-1] if expr.is_Function else limits
-            plain = None not in limits and not set(finite) & set(INFINITE)
+            plain = None not in limits and not set(_kept_finite(expr, limits)) & set(INFINITE)
             if plain and not (total := apply(expr.func, *limits)).has(*NOT_FINITE, sp.AccumBounds):
                 return refine(total, self.facts)
-        return self._limit_of(self.lead(expr))
+        return self.limit_of(self.lead(expr))
 
     def _term_limit(self, term: Expr) -> Expr | None:
         try:
@@ -89,20 +48,22 @@ class Approach:
         except (Declined, Split):
             return None
 
-    def _limit_of(self, lead: Lead) -> Expr:
+    def limit_of(self, lead: Lead) -> Expr:
         trend = -1 if lead.coefficient == 0 else self.trend(lead)
         if trend >= 0 and lead.wave:
             raise Declined("it oscillates")
         if trend > 0:
-            return (S.Zero, S.Infinity, S.NegativeInfinity)[self.facts.sign(lead.coefficient)]
+            return {-1: S.NegativeInfinity, 0: S.Zero, 1: S.Infinity}[self.facts.sign(lead.coefficient)]
         return S.Zero if trend else lead.coefficient
 
     def value(self, expr: Expr) -> Expr | None:
         """The value at the point itself, if `expr` is plainly continuous there."""
         if not depends(expr, self.x):
             return expr
-        if self.far or expr == self.x or isinstance(expr, Binder | sp.Piecewise):
-            return self.point if expr == self.x and not self.far else None
+        if self.far or isinstance(expr, Binder | sp.Piecewise):
+            return None
+        if expr == self.x:
+            return self.point
         args = [self.value(arg) for arg in expr.args]
         if None in args:
             return None
@@ -160,31 +121,15 @@ class Approach:
         if isinstance(expr, sp.exp):
             return Lead(rate=expr.args[0])
         if not expr.is_Pow:
-            return self._function(expr)
+            return lead_of_function(self, expr)
         base, exponent = expr.args
         if not depends(exponent, self.x):
             return self._raised(self.lead(base) if base.is_Mul else self._raw(base), exponent)
         sign = 1 if depends(base, self.x) and self.facts.nonnegative(base) else self.sign(base)
         if not sign:
             return Lead(S.Zero)
-        signs = self._minus_one_to(exponent) if sign < 0 else Lead()
+        signs = minus_one_to(self, exponent) if sign < 0 else Lead()
         return replace(signs, rate=exponent * sp.log(sign * base))
-
-    def _minus_one_to(self, exponent: Expr) -> Lead:
-        """At the integers it alternates only if the exponent rises by odd steps."""
-        if not self.facts.integer(self.x):
-            return Lead(wave=Wave.SWINGS)
-        line = linear_in(exponent, self.x)
-        if line and self.facts.integer(line[1] / 2):
-            return Lead(S.NegativeOne ** line[0])
-        return Lead(wave=Wave.SWINGS if line and line[1].is_odd else Wave.BOUNDED)
-
-    def _sine_of(self, angle: Expr) -> Lead:
-        """At the integers a sine or a cosine may stand still, as that of pi*k^2 does."""
-        if not self.facts.integer(self.x):
-            return Lead(wave=Wave.SWINGS)
-        line = linear_in(angle, self.x)
-        return Lead(wave=Wave.SWINGS if line and self.facts.nonzero(sp.sin(line[1])) else Wave.BOUNDED)
 
     def _raised(self, lead: Lead, n: Expr) -> Lead:
         if (lead.wave or lead.coefficient == 0) and not self.facts.positive(n):
@@ -223,16 +168,15 @@ class Approach:
             rest = self._exponential(rate - lead.coefficient * sp.log(self.w))
         return replace(rest, power=rest.power + lead.coefficient)
 
-    def _deeper(self) -> "Approach":
+    @contextmanager
+    def _deeper(self) -> Iterator[None]:
         if self.depth > DEEPEST:
             raise Declined("the leading terms keep cancelling")
-        return self
-
-    def __enter__(self) -> None:
         self.depth += 1
-
-    def __exit__(self, *exception: object) -> None:
-        self.depth -= 1
+        try:
+            yield
+        finally:
+            self.depth -= 1
 
     def _sum(self, expr: Expr) -> Lead:
         tied: list[tuple[Expr, Lead]] = []
@@ -240,7 +184,10 @@ class Approach:
             if (lead := self.lead(term)).coefficient == 0:
                 continue
             order = self.trend(self._quotient(lead, tied[0][1])) if tied else 1
-            tied = [(term, lead)] if order > 0 else tied if order < 0 else [*tied, (term, lead)]
+            if order > 0:
+                tied = [(term, lead)]
+            elif order == 0:
+                tied.append((term, lead))
         if not tied:
             return Lead(S.Zero)
         first = tied[0][1]
@@ -251,11 +198,9 @@ class Approach:
         if not self.facts.decide(total, ZERO):
             return replace(first, coefficient=total)
         with self._deeper():
-            return (
-                self.lead(expr - tied[0][0])
-                if len(tied) == 1
-                else self._cancelled(expr, [t for t, _ in tied], first)
-            )
+            if len(tied) == 1:
+                return self.lead(expr - tied[0][0])
+            return self._cancelled(expr, [term for term, _ in tied], first)
 
     def _quotient(self, a: Lead, b: Lead) -> Lead:
         return self._product([Lead(S.One, a.power - b.power, a.logs - b.logs, a.rate - b.rate)])
@@ -263,7 +208,7 @@ class Approach:
     def _cancelled(self, expr: Expr, tied: list[Expr], scale: Lead) -> Lead:
         """The lead of a sum whose greatest terms cancel."""
         if self.trend(scale) == 0:
-            return self._vanishing(expr)
+            return self.vanishing(expr)
         collected = sp.Add(*(tidy(c, self.facts) * f for f, c in monomials(expr, self.x, self.facts).items()))
         if collected != expr and self.depth < 3:
             return self.lead(collected)
@@ -275,9 +220,9 @@ class Approach:
             return self.lead(expr - sp.Add(*tied) + joined)
         scale = replace(scale, coefficient=S.One)
         shape = self.shape(scale)
-        return self._product([scale, self._vanishing(sp.Add(*(term / shape for term in expr.args)))])
+        return self._product([scale, self.vanishing(sp.Add(*(term / shape for term in expr.args)))])
 
-    def _vanishing(self, expr: Expr) -> Lead:
+    def vanishing(self, expr: Expr) -> Lead:
         """The lead of something known to tend to 0, from that of its derivative, as in l'Hopital's rule."""
         self.derivatives += 1
         if self.derivatives > MOST_DERIVATIVES:
@@ -299,84 +244,13 @@ class Approach:
             )
         return replace(slope, coefficient=slope.coefficient / power, power=power)
 
-    def _function(self, expr: Expr) -> Lead:
-        if isinstance(expr, sp.sinh | sp.cosh) or (isinstance(expr, sp.tanh) and self.far):
-            return self.lead(expr.rewrite(sp.exp, deep=False))
-        if (
-            isinstance(expr, sp.factorial | sp.binomial | sp.beta)
-            and (gammas := in_gammas(expr, self.facts)) != expr
-        ):
-            return self.lead(gammas)
-        if isinstance(expr, sp.tan):
-            return self.lead(sp.sin(*expr.args) / sp.cos(*expr.args))
-        varying = [arg for arg in expr.args if depends(arg, self.x)]
-        if len(varying) != 1 or isinstance(expr, Binder | sp.Piecewise):
-            raise Declined("a function of unknown growth")
-        inner = self.lead(argument := varying[0])
-        if isinstance(expr, sp.Abs):
-            wave = Wave.BOUNDED if inner.wave else Wave.NONE
-            return replace(inner, coefficient=refine(apply(sp.Abs, inner.coefficient), self.facts), wave=wave)
-        if isinstance(expr, sp.log) and not inner.wave and self.trend(inner):
-            return self._logarithm(inner)
-        if inner.wave and self.trend(inner) == 0 and isinstance(expr, CONTINUOUS):
-            return Lead(wave=Wave.BOUNDED)
-        target = self._limit_of(inner)
-        if isinstance(expr, sp.besseli | sp.besselk | sp.expint | sp.uppergamma) and argument != expr.args[1]:
-            raise Declined("a function whose order varies")
-        if (known := self._asymptotic(expr, argument, target)) is not None:
-            return known
-        value = tidy(apply(expr.func, *(target if arg == argument else arg for arg in expr.args)), self.facts)
-        if value.has(*NOT_FINITE, sp.AccumBounds) or isinstance(
-            expr, sp.floor | sp.ceiling | sp.Mod | sp.sign
-        ):
-            raise Declined("a function of unknown growth")
-        return self._vanishing(expr) if self.facts.decide(value, ZERO) else Lead(value)
 
-    def _logarithm(self, inner: Lead) -> Lead:
-        if inner.rate != 0:
-            return self.lead(inner.rate)
-        if self.facts.sign(inner.power):
-            return Lead(inner.power, logs=S.One)
-        return Lead(logs=sp.Rational(1, 64), wave=Wave.BOUNDED)  # log(log(w)) is below any power of log(w)
-
-    def _asymptotic(self, expr: Expr, z: Expr, target: Expr) -> Lead | None:
-        """The classical forms of functions at infinity and at their singularities."""
-        kind, order, large = expr.func, expr.args[0], target in INFINITE
-        if kind is sp.hyper:
-            return None
-        if large and kind in (sp.sin, sp.cos):
-            return self._sine_of(z)
-        if large and kind is sp.Mod:
-            return Lead(wave=Wave.BOUNDED)
-        if large and kind in (sp.floor, sp.ceiling):
-            return self.lead(z)
-        if target is S.Infinity and kind is sp.gamma and (line := linear_in(z, self.x)) and self.far:
-            slope = -self.side * line[1]
-            rate = slope * self.w * sp.log(self.w) + slope * (sp.log(slope) - 1) * self.w
-            return Lead(sp.sqrt(2 * sp.pi) * slope ** (line[0] - S.Half), line[0] - S.Half, rate=rate)
-        if target is S.Infinity and kind is gammainc and z == order and self.facts.positive(expr.args[1]):
-            return self.lead(expr.args[1] ** z * sp.exp(-expr.args[1]) / sp.gamma(z + 1))
-        form = None
-        if target is S.Infinity:
-            form = {
-                sp.besseli: sp.exp(z) / sp.sqrt(2 * sp.pi * z),
-                sp.besselk: sp.exp(-z) * sp.sqrt(sp.pi / (2 * z)),
-                sp.expint: sp.exp(-z) / z,
-                sp.uppergamma: z ** (order - 1) * sp.exp(-z),
-                sp.asinh: sp.log(z),
-            }.get(kind)
-        elif large:
-            form = {sp.asinh: -sp.log(-z), Phi: -sp.exp(-(z**2) / 2) / (z * sp.sqrt(2 * sp.pi))}.get(kind)
-        elif target is S.Zero and kind is sp.gamma:
-            form = 1 / z
-        elif target is S.Zero and kind is sp.besseli and self.facts.positive(order + 1):
-            form = (z / 2) ** order / sp.gamma(order + 1)
-        elif target is S.Zero and kind is sp.besselk:
-            order *= self.facts.sign(order)
-            form = -sp.log(z) if order == 0 else sp.gamma(order) * (z / 2) ** -order / 2
-        elif target is S.Zero and kind is sp.expint and order == 1:
-            form = -sp.log(z)
-        return None if form is None else self.lead(form)
+def _kept_finite(expr: Expr, limits: list[Expr | None]) -> list[Expr | None]:
+    """Those of its arguments' limits that must be finite, for them simply to be put in."""
+    if isinstance(expr, sp.Max | sp.Min):
+        return []
+    # An infinite shape competes with the last argument: gammainc(x, x) tends to 1/2.
+    return limits[:-1] if expr.is_Function else limits
 
 
 def end_limits(expr: Expr, x: Expr, lo: Expr, hi: Expr, facts: Facts) -> tuple[Expr, Expr]:
@@ -384,7 +258,3 @@ def end_limits(expr: Expr, x: Expr, lo: Expr, hi: Expr, facts: Facts) -> tuple[E
     inside = facts.within(x, lo, hi)
     low, high = (tidy(Approach(x, end, side, inside).limit(expr), facts) for end, side in ((lo, 1), (hi, -1)))
     return low, high
-
-
-def at(expr: Expr, x: Expr, point: Expr, facts: Facts) -> Expr:
-    return refine(substitute(expr, {x: point}), facts)

@@ -2,18 +2,17 @@
 
 import math
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Expr, S
 
 from symstat.calculus.factors import monomials, ring_of
-from symstat.calculus.growth import Approach, at
-from symstat.calculus.tidy import size, tidy
-from symstat.core.build import INFINITE, NOT_FINITE, apply, depends, raised, separate, substitute
+from symstat.calculus.ranges import Interval
+from symstat.calculus.refine import at
+from symstat.calculus.tidy import tidy
+from symstat.core.build import apply, depends, raised, separate, substitute
 from symstat.core.errors import Declined
-from symstat.core.facts import Facts, Split
 from symstat.core.signs import ZERO
 from symstat.core.special import Phi, Phiinv, betainc, betaincinv, gammainc, gammaincinv
 from symstat.core.step import Message
@@ -36,48 +35,9 @@ TURNS = (0, 1, -1, 2, -2, 3, -3, 4, -4)
 Stage = tuple[Expr, Expr, Message]
 
 
-@dataclass(frozen=True)
-class Interval:
-    x: Expr
-    lo: Expr
-    hi: Expr
-    facts: Facts
-
-    @property
-    def inside(self) -> Facts:
-        return self.facts.within(self.x, self.lo, self.hi)
-
-    @property
-    def middle(self) -> Expr:
-        if self.lo in INFINITE:
-            return S.Zero if self.hi in INFINITE else self.hi - 1
-        return self.lo + 1 if self.hi in INFINITE else (self.lo + self.hi) / 2
-
-    def sign(self, expr: Expr) -> int:
-        """The sign of something that does not change sign here; 0 if it vanishes throughout."""
-        facts, signs = self.facts, self.inside.signs(expr)
-        if len(signs) == 1:
-            return min(signs)
-        witnesses = [tidy(at(expr, self.x, self.middle, facts), facts)]
-        for end, side in ((self.lo, 1), (self.hi, -1)):
-            if not facts.nonzero(witnesses[-1]) or len(facts.signs(witnesses[-1])) > 1:
-                with suppress(Declined, Split):
-                    witnesses.append(self._leading(expr, end, side))
-        usable = [witness for witness in witnesses if witness != 0 and not witness.has(*NOT_FINITE)]
-        found = facts.sign(min(usable, key=lambda w: (len(facts.signs(w)), size(w)))) if usable else 0
-        # A zero at one point says nothing; the leading term is 0 only if the whole expression is.
-        return found or facts.sign(self._leading(expr, self.lo, 1))
-
-    def _leading(self, expr: Expr, end: Expr, side: int) -> Expr:
-        lead = Approach(self.x, end, side, self.inside).lead(expr)
-        if lead.wave:
-            raise Declined("a sign that is not known")
-        return tidy(lead.coefficient, self.facts)
-
-
 def inverse(f: Expr, y: Expr, where: Interval) -> Expr:
-    *_, (_, solution, _) = (f, y, None), *stages(f, y, where)
-    return solution
+    found = list(stages(f, y, where))
+    return found[-1][1] if found else y
 
 
 def stages(left: Expr, right: Expr, where: Interval) -> Iterator[Stage]:
@@ -104,19 +64,13 @@ def _peel(left: Expr, right: Expr, where: Interval) -> Stage:
     if left.is_Pow and inner == left.exp:
         return inner, sp.log(right) / sp.log(left.base), Message("take logarithms")
     if left.is_Pow:
-        return (
-            inner,
-            _root(inner, left.exp, right, where),
-            Message("rearrange" if left.exp == -1 else "take the root"),
-        )
+        key = "rearrange" if left.exp == -1 else "take the root"
+        return inner, _root(inner, left.exp, right, where), Message(key)
     if isinstance(left, sp.sin | sp.cos | sp.tan):
         return inner, _angle(left, right, where), Message("invert")
     if isinstance(left, sp.Abs | sp.cosh):
-        return (
-            inner,
-            where.sign(inner) * (right if left.func is sp.Abs else sp.acosh(right)),
-            Message("invert"),
-        )
+        distance = right if left.func is sp.Abs else sp.acosh(right)
+        return inner, where.sign(inner) * distance, Message("invert")
     if left.func not in INVERSES or inner != left.args[-1] or not where.facts.positive(*constant):
         raise Declined("a function with no known inverse")
     key = {sp.exp: "take logarithms", sp.log: "exponentiate"}.get(left.func, "invert")

@@ -3,7 +3,7 @@
 import sympy as sp
 from sympy import Basic, Expr, S
 
-from symstat.core.build import apply, only_if, piecewise, raised, rebuild, relation
+from symstat.core.build import apply, only_if, piecewise, raised, rebuild, relation, substitute
 from symstat.core.facts import Facts
 from symstat.core.memo import memo
 from symstat.core.nodes import Binder, Quantity, Statistic, Unsolved
@@ -25,6 +25,10 @@ def refine(expr: Basic, facts: Facts) -> Basic:
         return expr
     simpler = _power(expr.base, expr.exp, facts) if expr.is_Pow else _function(expr, facts)
     return expr if simpler is None else refine(simpler, facts)
+
+
+def at(expr: Expr, x: Expr, point: Expr, facts: Facts) -> Expr:
+    return refine(substitute(expr, {x: point}), facts)
 
 
 def _branches(expr: sp.Piecewise, facts: Facts) -> Expr:

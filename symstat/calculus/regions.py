@@ -1,40 +1,26 @@
 """Where a condition holds, and the pieces on which a formula with corners is smooth."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import sympy as sp
 from sympy import Basic, Expr, S
 from sympy.core.relational import Relational
 
-from symstat.calculus.growth import at
-from symstat.calculus.inverse import Interval
-from symstat.calculus.refine import OPAQUE, refine
+from symstat.calculus.ranges import Integers, Interval
+from symstat.calculus.refine import OPAQUE, at, refine
 from symstat.calculus.tidy import tidy
 from symstat.calculus.zeros import cut, zeros
 from symstat.core.build import INFINITE, apply, depends, relation, substitute, whole
 from symstat.core.errors import Declined, ModelError
-from symstat.core.facts import Facts, fact_of
+from symstat.core.facts import Facts
 from symstat.core.nodes import Quantity
+from symstat.core.relations import fact_of
 from symstat.core.ring import leaves, linear_in
 from symstat.core.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Fact, Signs, times
 from symstat.core.text import text
 
 CORNERS = (sp.Piecewise, sp.Abs, sp.sign, sp.Max, sp.Min)
-MOST_LISTED = 5000
-
-
-@dataclass(frozen=True)
-class Integers(Interval):
-    """The integers from `lo` to `hi`, both included."""
-
-    @property
-    def inside(self) -> Facts:
-        return self.facts.among(self.x, self.lo, self.hi)
-
-    def listed(self, most: int = MOST_LISTED) -> list[Expr] | None:
-        count = self.hi - self.lo + 1
-        return [self.lo + i for i in range(count)] if count.is_Integer and count <= most else None
 
 
 def negation(condition: Basic) -> Basic:

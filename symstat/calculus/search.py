@@ -8,7 +8,6 @@ from sympy import Basic, Expr
 from symstat.calculus import integrals, sums
 from symstat.calculus.closing import evaluate_bracket, evaluate_derivative
 from symstat.calculus.goal import Goal, Rewrite, Rule
-from symstat.core.build import INFINITE
 from symstat.core.errors import Declined
 from symstat.core.facts import Facts
 from symstat.core.memo import memo
@@ -47,9 +46,11 @@ def pending(expr: Basic) -> list[Binder]:
 @memo
 def plan_for(node: Binder, facts: Facts, special: bool = False) -> Plan | None:
     """Uses as few substitutions as it can, and special functions only where nothing elementary is found."""
+    fewest = 2 if special else 0
+    budgets = range(fewest, MOST_SUBSTITUTIONS + 1) if isinstance(node, Integral) else [0]
     for mode in (True,) if special else (False, True):
         search = _Search()
-        for budget in range(2 * special, MOST_SUBSTITUTIONS + 1) if isinstance(node, Integral) else (0,):
+        for budget in budgets:
             if found := search.solve(Goal(node, facts, mode), budget, ()):
                 return found
     return None
@@ -92,7 +93,7 @@ def _rewrites(goal: Goal, budget: int) -> Iterator[tuple[Rewrite, int]]:
     yield from ((found, 0) for rule in RULES[type(goal.node)] if (found := _attempt(rule, goal)))
     if isinstance(goal.node, Integral):
         # On a bounded range the terms of a sum seldom need each other, and no one substitution suits all.
-        if goal.node.body.is_Add and not {goal.lo, goal.hi} & set(INFINITE):
+        if goal.node.body.is_Add and goal.bounded:
             yield from ((found, 0) for rule in integrals.SPLITTING[:1] if (found := _attempt(rule, goal)))
         if budget:
             yield from ((found, 1) for found in integrals.substitutions(goal))

@@ -121,7 +121,9 @@ class Arithmetic:
 
     def limit(self, a: Series) -> Expr:
         trend = self.trend(a)
-        return S.Zero if trend < 0 else self.sign(a) * S.Infinity if trend else a.terms[CONSTANT]
+        if trend == 0:
+            return a.terms[CONSTANT]
+        return S.Zero if trend < 0 else self.sign(a) * S.Infinity
 
     def plain(self, a: Series) -> Series:
         """Without an exponential factor, which is possible if that makes it negligible."""

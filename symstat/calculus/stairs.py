@@ -7,7 +7,8 @@ import sympy as sp
 from sympy import Expr, S
 
 from symstat.calculus.growth import end_limits
-from symstat.calculus.inverse import Interval, inverse
+from symstat.calculus.inverse import inverse
+from symstat.calculus.ranges import Interval
 from symstat.calculus.refine import refine
 from symstat.core.build import INFINITE, apply, depends, split_product, substitute
 from symstat.core.facts import Facts

@@ -9,7 +9,8 @@ from sympy import Expr
 
 from symstat.calculus.factors import powers_of
 from symstat.calculus.growth import end_limits
-from symstat.calculus.inverse import Interval, inverse
+from symstat.calculus.inverse import inverse
+from symstat.calculus.ranges import Interval
 from symstat.calculus.refine import refine
 from symstat.calculus.tidy import tidy
 from symstat.core.bounds import same_sign
@@ -52,11 +53,11 @@ def _of_factor(factor: Expr, where: Interval, depth: int) -> Iterator[Expr]:
             terms.pop()
         if len(terms) == 2:
             yield -terms[0] / terms[1]
-        elif len(terms) == 3 and facts.decide(
-            discriminant := terms[1] ** 2 - 4 * terms[0] * terms[2], NONNEGATIVE
-        ):
-            root = sp.sqrt(tidy(discriminant, facts))
-            yield from ((way * root - terms[1]) / (2 * terms[2]) for way in (-1, 1))
+        elif len(terms) == 3:
+            c, b, a = terms
+            if facts.decide(b**2 - 4 * a * c, NONNEGATIVE):
+                root = sp.sqrt(tidy(b**2 - 4 * a * c, facts))
+                yield from ((way * root - b) / (2 * a) for way in (-1, 1))
     elif isinstance(factor, sp.Abs):
         yield from zeros(factor.args[0], where, depth)
     elif (simpler := same_sign(factor, where.inside.signs)) is not None and linear_in(simpler, x):

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from symstat.numeric.simulation import Experiment
 
 Pair = tuple[Expr, Expr]
+FAR_OUT = (sp.Integer(100), sp.Integer(400))
 
 
 class LazyPoint(dict[str, Value]):
@@ -88,7 +89,6 @@ class Estimates:
         return draws
 
     def _trial(self, point: LazyPoint, about: Basic, given: Basic, more: Sequence[Pair] = ()) -> _Trial:
-        """An equation on one variable pins it; one on a continuous function becomes a narrow window."""
         import numpy as np
 
         from symstat.numeric.draws import Draws
@@ -100,24 +100,7 @@ class Estimates:
         needed = {s for s in symbols_in(laws) if not isinstance(s, RandomVariable) and s.name in point}
         constants = {s.name: point.number(s) for s in needed}
         constants |= {s.name: point.number(part) for part, s in _named_constants(laws).items()}
-        pinned, windows, event = dict[str, float](), list[Pair](), list[Basic]()
-        equations = [
-            (*sorted(part.args, key=lambda side: not side.has(RandomVariable)), part)
-            for part in conjuncts(given)
-            if isinstance(part, sp.Eq)
-        ]
-        for a, b, part in (*equations, *((a, b, None) for a, b in more)):
-            if (
-                isinstance(a, RandomVariable)
-                and not b.has(RandomVariable)
-                and self._name(a, point) not in pinned
-            ):
-                pinned[self._name(a, point)] = point.number(b)
-            elif part is None or self._is_smooth(a, b):
-                windows.append((a, b))
-            else:
-                event.append(part)
-        event += [part for part in conjuncts(given) if not isinstance(part, sp.Eq)]
+        pinned, windows, event = self._sorted_conditions(point, given, more)
         draws = self._drawn(tuple(variables), tuple(sorted(constants.items())), tuple(sorted(pinned.items())))
         point.methods.add("enumeration" if draws.exact else "simulation")
         names = _named_constants(everything)
@@ -132,12 +115,36 @@ class Estimates:
         values |= {s.name: point.number(part) for part, s in names.items()}
         columns = {**draws.columns, **{name: np.float64(value) for name, value in values.items()}}
         experiment = Experiment(Draws(columns, draws.weights, draws.exact))
-        return _Trial(experiment, names, windows, sp.And(*event))
+        return _Trial(experiment, names, windows, event)
+
+    def _sorted_conditions(
+        self, point: LazyPoint, given: Basic, more: Sequence[Pair]
+    ) -> tuple[dict[str, float], list[Pair], Basic]:
+        """An equation on one variable pins it; one on a continuous function becomes a narrow window.
+
+        The rest is an event.
+        """
+        pinned, windows, event = dict[str, float](), list[Pair](), list[Basic]()
+        equations = [
+            (*sorted(part.args, key=lambda side: not side.has(RandomVariable)), part)
+            for part in conjuncts(given)
+            if isinstance(part, sp.Eq)
+        ]
+        for a, b, part in (*equations, *((a, b, None) for a, b in more)):
+            gives_a_value = isinstance(a, RandomVariable) and not b.has(RandomVariable)
+            if gives_a_value and self._name(a, point) not in pinned:
+                pinned[self._name(a, point)] = point.number(b)
+            elif part is None or self._is_smooth(a, b):
+                windows.append((a, b))
+            else:
+                event.append(part)
+        event += [part for part in conjuncts(given) if not isinstance(part, sp.Eq)]
+        return pinned, windows, sp.And(*event)
 
     def _name(self, variable: RandomVariable, point: LazyPoint) -> str:
         if isinstance(variable, Observation):
             return f"{variable.sample.name}[{round(point.number(variable.index))}]"
-        return variable.name + "[1]" * (self.laws[variable].size is not None)
+        return variable.name if self.laws[variable].size is None else f"{variable.name}[1]"
 
     def _is_smooth(self, function: Expr, value: Expr) -> bool:
         """Whether the equation has probability 0. A sum of a random number of terms has an atom at 0."""
@@ -153,7 +160,6 @@ class Estimates:
         value = _extrapolated(
             lambda s: trial.experiment.ratio(values * trial.within(s), trial.within(s)), bool(trial.windows)
         )
-
         point.blind |= (
             not isinstance(weight, sp.Piecewise) and "simulation" in point.methods and size(value) < 1e-50
         )
@@ -167,7 +173,6 @@ class Estimates:
             return trial.experiment.total(trial.within(scale))
 
         value = _extrapolated(lambda s: total(trials[0], s) / total(trials[1], s), bool(trials[0].windows))
-
         point.blind |= size(value) == 0  # as at the very end of a range
         return value
 
@@ -184,15 +189,13 @@ class Estimates:
     def nested(self, point: LazyPoint, total: Binder) -> Value:
         import numpy as np
 
-        from symstat.numeric.simulation import nested
+        from symstat.numeric.nested import nested
 
         point.methods.add("simulation")
         names = _named_constants(total.body, Unsolved)
-        values = {s.name: point.number(s) for s in symbols_in(total)} | {
-            s.name: point.number(p) for p, s in names.items()
-        }
+        values = {s.name: point.number(s) for s in symbols_in(total)}
+        values |= {s.name: point.number(part) for part, s in names.items()}
         value = nested(substitute(total, names), {name: np.float64(value) for name, value in values.items()})
-
         point.blind |= value is None
         return arb(0, 1e-6) if value is None else value
 
@@ -204,9 +207,6 @@ class Estimates:
         )
         point.methods.add("simulation")
         return widened(far, abs(far.mid() - near.mid()) + arb(0.005))
-
-
-FAR_OUT = (sp.Integer(100), sp.Integer(400))
 
 
 def _extrapolated(estimate: Callable[[float], Value], windowed: bool) -> Value:

@@ -11,13 +11,13 @@ import sympy as sp
 from sympy import Basic
 from sympy.core.function import AppliedUndef
 
-from symstat.checking.seeded import Numbers, Seeded, strict
+from symstat.checking.seeded import Numbers, Seeded
 from symstat.core.build import conjuncts, depends, relation, symbols_in
 from symstat.core.nodes import Quantity, Statistic
 from symstat.core.step import Step
 from symstat.core.trace import Trace
 from symstat.numeric.numbers import Unevaluable
-from symstat.numeric.points import points
+from symstat.numeric.points import described, points, strict
 
 OF_THE_SAMPLE = ("likelihood", "loglik", "score", "mle", "mom", "sufficient")
 SIZE = 41
@@ -42,17 +42,17 @@ class Samples:
             try:
                 with np.errstate(all="ignore"):
                     if fault := _fault(sample, step):
-                        return False, f"{fault} on a sample of {len(sample.x)} drawn at {sample.place}"
+                        place = described(sample.point)
+                        return False, f"{fault} on a sample of {len(sample.x)} drawn at {place}"
             except Unevaluable as reason:
                 grounds = str(reason)
             else:
-                if (agreed := agreed + 1) == SAMPLES:
+                agreed += 1
+                if agreed == SAMPLES:
                     break
-        return (
-            (True, f"the sides agree on {agreed} seeded sample{'s' * (agreed > 1)}")
-            if agreed
-            else (None, grounds)
-        )
+        if not agreed:
+            return None, grounds
+        return True, f"the sides agree on {agreed} seeded {'samples' if agreed > 1 else 'sample'}"
 
     def _samples(self, conditions: tuple[Basic, ...]) -> Iterator[Seeded]:
         size, symbols = self.law.count, replace(self.law, size=None).symbols
@@ -90,7 +90,9 @@ def _fault(sample: Seeded, step: Step) -> str | None:
         # A likelihood may have a flat top, as at the median of an even number.
         return None if fault and method == "mle" and sample.is_as_likely(claims) else fault
     searched = any(q.name in ("mle", "mom") for q in sp.Tuple(before, after).atoms(Quantity))
-    tolerance = 10 * SEARCHED if searched else 1e3 * EXACT if method == "score" else EXACT
+    tolerance = 1e3 * EXACT if method == "score" else EXACT
+    if searched:
+        tolerance = 10 * SEARCHED
     scale = 0.0 if method == "likelihood" or searched else _size(sample, after, sample.truth)
     return _differ(sample.value(before, sample.truth), sample.value(after, sample.truth), tolerance, scale)
 
@@ -116,20 +118,15 @@ def _insufficient(sample: Seeded, statistics: sp.Tuple) -> str | None:
         **{name: sample.truth[name] * rng.uniform(0.98, 1.02) for name in sample.names},
     }
     for x in (rng.choice(sample.x, len(sample.x)) for _ in range(200)):
-        if (
-            math.isfinite(ratio := sample.loglik(other, x) - sample.loglik(sample.truth, x))
-            and len(rows) < 16
-        ):
+        ratio = sample.loglik(other, x) - sample.loglik(sample.truth, x)
+        if math.isfinite(ratio) and len(rows) < 16:
             rows.append([ratio, 1.0, *(float(sample.value(s, sample.truth, x)) for s in statistics)])
     if len(rows) < len(statistics) + 4:
         raise Unevaluable("too few samples are possible under both values of the parameters")
     ratios, design = np.array(rows)[:, 0], np.array(rows)[:, 1:]
     left = ratios - design @ np.linalg.lstsq(design, ratios)[0]
-    return (
-        "the likelihood ratio depends on more"
-        if np.abs(left).max() > 1e-7 * (1 + np.abs(ratios).max())
-        else None
-    )
+    unexplained = np.abs(left).max() > 1e-7 * (1 + np.abs(ratios).max())
+    return "the likelihood ratio depends on more" if unexplained else None
 
 
 def _differ(left: Any, right: Any, tolerance: float, scale: float) -> str | None:

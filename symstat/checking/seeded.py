@@ -20,16 +20,11 @@ from symstat.numeric.draws import drawn
 from symstat.numeric.evaluate import Point, evaluate, exact
 from symstat.numeric.floats import Array, floats
 from symstat.numeric.numbers import Unevaluable, ball
+from symstat.numeric.points import strict
 
 LARGEST_SIZE = 5000
 CLEAR_OF_THE_EDGE = 1e-3
 Numbers = dict[str, Any]
-
-
-def strict(condition: Basic) -> Basic:
-    return (
-        relation(sp.Lt, condition.lts, condition.gts) if isinstance(condition, sp.Le | sp.Ge) else condition
-    )
 
 
 def _number(expr: Basic, at: Numbers) -> float:
@@ -45,7 +40,6 @@ class Seeded:
         self.law = law.substituted({law.x: self.variable})
         self.names = [theta.name for theta in trace.estimated]
         self.truth = {name: np.float64(float(ball(value).mid())) for name, value in point.items()}
-        self.place = ", ".join(f"{name} = {value}" for name, value in sorted(point.items()))
 
     @cached_property
     def x(self) -> Array:
@@ -104,7 +98,8 @@ class Seeded:
         return float(np.log(self.value(self._density, at, x)).sum())
 
     def estimates(self, method: str) -> Numbers:
-        if isinstance(found := self._likeliest if method == "mle" else self._matching, Unevaluable):
+        found = self._likeliest if method == "mle" else self._matching
+        if isinstance(found, Unevaluable):
             raise found
         return found
 
@@ -138,10 +133,8 @@ class Seeded:
             return -value if math.isfinite(value) else 1e300
 
         def polished(at: Numbers) -> tuple[Numbers, float]:
-            values, options = (
-                [at[name] for name in real],
-                {"xatol": 1e-9, "fatol": 1e-12, "maxfev": 600 * len(real)},
-            )
+            values = [at[name] for name in real]
+            options = {"xatol": 1e-9, "fatol": 1e-12, "maxfev": 600 * len(real)}
             for _ in range(2 if real else 0):
                 values = optimize.minimize(cost, values, (at,), "Nelder-Mead", options=options).x
             return {**at, **dict(zip(real, values, strict=True))}, -cost(values, at)
@@ -149,9 +142,10 @@ class Seeded:
         best, height = polished(start)
         for _ in range(200):
             near = (polished({**best, name: best[name] + way}) for name in whole for way in (-1, 1))
-            if (step := max(near, key=lambda found: found[1], default=(best, height)))[1] <= height:
+            neighbour, its_height = max(near, key=lambda found: found[1], default=(best, height))
+            if its_height <= height:
                 return best, height
-            best, height = step
+            best, height = neighbour, its_height
         raise Unevaluable("the search did not end")
 
     @cached_property

@@ -1,7 +1,7 @@
 """Evaluates both sides of each step at seeded points."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cache
 from importlib import import_module
@@ -10,6 +10,7 @@ from itertools import islice
 import sympy as sp
 from sympy import Basic, Expr
 
+from symstat.checking.agreement import agree, roughly_agree, shown
 from symstat.checking.definitions import Definitions
 from symstat.checking.estimates import Estimates, LazyPoint
 from symstat.core.build import conjuncts, only_if, relation, substitute, symbols_in, whole_subject
@@ -18,8 +19,8 @@ from symstat.core.nodes import Limit, Observation, Quantity, RandomVariable, out
 from symstat.core.step import Step, all_steps
 from symstat.core.trace import Trace
 from symstat.numeric.evaluate import Point, evaluate, exact
-from symstat.numeric.numbers import Infinite, Unevaluable, Value, ball, size
-from symstat.numeric.points import points
+from symstat.numeric.numbers import Unevaluable, Value
+from symstat.numeric.points import described, points, strict
 
 POINTS = 4
 SPARE_POINTS = 2
@@ -30,10 +31,6 @@ METHODS = {
     "enumeration": "by going through the outcomes",
     "simulation": "by simulation to within a few per cent",
 }
-ROUGH_TOLERANCE = 0.08
-GROSS = 0.03
-TOLERANCE = 1e-10
-"""Two values are equal if their balls, widened by this share, overlap and are no wider than it."""
 
 
 class Verdict(Enum):
@@ -46,6 +43,16 @@ def check_steps(trace: Trace) -> Iterator[tuple[Verdict, str]]:
     """A verdict and its grounds for each step, in the order of `all_steps`."""
     checker = _Checker(trace)
     return (checker.judge(step) for step in all_steps(trace.steps))
+
+
+@dataclass
+class _Evidence:
+    """What has been seen of one step."""
+
+    counts: list[int] = field(default_factory=list)
+    """For each of its cases, at how many points the sides agreed."""
+    methods: set[str] = field(default_factory=set)
+    obstacle: str = "no point meets its conditions"
 
 
 class _Checker:
@@ -91,40 +98,44 @@ class _Checker:
             termwise = replace(step, before=_terms(step.before), after=_terms(step.after))
             if (outcome := self.judge(termwise))[0] is Verdict.HELD:
                 return outcome
-        verdict, grounds, count, notes = Verdict.UNCHECKED, "no point meets its conditions", 0, set[str]()
         regions = [
-            (value, found)
-            for value, branch in _branches(step.after)
+            (case, found)
+            for case, branch in _branches(step.after)
             if (found := self.points(step.conditions + branch, step.generic))
         ]
-        for i, (value, region) in enumerate(regions):
-            agreed, at = 0, self.definitions.at({})
-            for tried, point in enumerate(region):
-                if tried >= POINTS + SPARE_POINTS and (agreed or "simulation" not in at.methods):
-                    break
-                at = self.definitions.at(point)
-                try:
-                    left, right = (evaluate(side, at) for side in self._sides(step, value))
-                    if not (roughly_agree if "simulation" in at.methods else agree)(left, right):
-                        if at.blind:
-                            raise Unevaluable("too few of the simulated points matter")
-                        where = ", ".join(f"{name} = {value}" for name, value in sorted(point.items()))
-                        return (
-                            Verdict.FAILED,
-                            f"the sides are {_shown(left)} and {_shown(right)}{' at ' * bool(where)}{where}",
-                        )
-                    agreed, notes = agreed + 1, notes | at.methods
-                except Unevaluable as reason:
-                    grounds = str(reason)
-                if agreed >= (POINTS if len(regions) == 1 else POINTS // 2) // (1 + ("simulation" in notes)):
-                    break
-            verdict = Verdict.HELD if agreed and (not i or verdict is Verdict.HELD) else Verdict.UNCHECKED
-            count += agreed
-        method = "".join(f", {METHODS[note]}" for note in sorted(notes)) + ", with small samples" * bool(
-            notes and self.small
-        )
-        agreement = f"the sides agree at {count} point{'s' * (count > 1)}{method}"
-        return verdict, agreement if verdict is Verdict.HELD else grounds
+        evidence, wanted = _Evidence(), POINTS if len(regions) == 1 else POINTS // 2
+        for case, region in regions:
+            if fault := self._compare(step, case, region, wanted, evidence):
+                return Verdict.FAILED, fault
+        if not evidence.counts or not all(evidence.counts):
+            return Verdict.UNCHECKED, evidence.obstacle
+        count = sum(evidence.counts)
+        grounds = [f"the sides agree at {count} {'points' if count > 1 else 'point'}"]
+        grounds += [METHODS[method] for method in sorted(evidence.methods)]
+        if evidence.methods and self.small:
+            grounds.append("with small samples")
+        return Verdict.HELD, ", ".join(grounds)
+
+    def _compare(
+        self, step: Step, case: Basic, region: list[Point], wanted: int, evidence: _Evidence
+    ) -> str | None:
+        """How the sides differ in one case of a step, if they do. Otherwise it adds to the evidence."""
+        agreed, at = 0, self.definitions.at({})
+        for tried, point in enumerate(region):
+            if tried >= POINTS + SPARE_POINTS and (agreed or "simulation" not in at.methods):
+                break
+            at = self.definitions.at(point)
+            try:
+                if fault := _difference(self._sides(step, case), at):
+                    return f"{fault} at {described(point)}" if point else fault
+                agreed += 1
+                evidence.methods |= at.methods
+            except Unevaluable as reason:
+                evidence.obstacle = str(reason)
+            if agreed >= (wanted // 2 if "simulation" in evidence.methods else wanted):
+                break
+        evidence.counts.append(agreed)
+        return None
 
     def _sides(self, step: Step, case: Basic) -> list[Basic]:
         """Two expressions whose values must agree. `case` is the formula of `after` that applies."""
@@ -134,9 +145,10 @@ class _Checker:
                 return self._laws(before, case)
             if not isinstance(after, Quantity):
                 raise Unevaluable("a law that was not named")
-            name = "cdf" if before.name == "law" else "asymptotic"
-            point = [define(before.another("median", before.subject)) + sp.Rational(1, 97)] * (name == "cdf")
-            return [define(side.another(name, side.subject, *point)) for side in (before, after)]
+            if before.name == "asymptotic":
+                return [define(side.another("asymptotic", side.subject)) for side in (before, after)]
+            point = define(before.another("median", before.subject)) + sp.Rational(1, 97)
+            return [define(side.another("cdf", side.subject, point)) for side in (before, after)]
         if random_variables(before):  # functions of a variable are compared through two means
             (variable, *_) = sorted(random_variables(before), key=str)
             return [
@@ -156,16 +168,24 @@ class _Checker:
         estimates = Estimates({variable: law})
 
         def cut(point: LazyPoint, level: Expr) -> Value:
-            value = estimates.quantile(LazyPoint(point, estimates), variable, sp.true, level)
-            return exact(
-                float(f"{float(value.mid()):.4g}") if law.continuous else round(float(value.mid())) + 0.5
-            )
+            x = float(estimates.quantile(LazyPoint(point, estimates), variable, sp.true, level).mid())
+            return exact(float(f"{x:.4g}") if law.continuous else round(x) + 0.5)
 
         cuts = [self.definitions.estimates.symbol(cut, level) for level in LEVELS]
         return [
             self.definitions.of(sp.Tuple(*(question.another("cdf", question.subject, x) for x in cuts))),
             sp.Tuple(*(law.expectation(only_if(relation(sp.Le, law.x, x))) for x in cuts)),
         ]
+
+
+def _difference(sides: list[Basic], at: LazyPoint) -> str | None:
+    left, right = (evaluate(side, at) for side in sides)
+    compare = roughly_agree if "simulation" in at.methods else agree
+    if compare(left, right):
+        return None
+    if at.blind:
+        raise Unevaluable("too few of the simulated points matter")
+    return f"the sides are {shown(left)} and {shown(right)}"
 
 
 def _terms(expr: Basic) -> Basic:
@@ -176,8 +196,7 @@ def _terms(expr: Basic) -> Basic:
 def _strict(condition: Basic, generic: frozenset[Basic]) -> Basic:
     if isinstance(condition, sp.Or | sp.And):
         return condition.func(*(_strict(part, generic) for part in condition.args))
-    weak = isinstance(condition, sp.Le | sp.Ge) and symbols_in(condition) & generic
-    return relation(sp.Lt, condition.lts, condition.gts) if weak else condition
+    return strict(condition) if symbols_in(condition) & generic else condition
 
 
 def _branches(formula: Basic) -> Iterator[tuple[Basic, tuple[Basic, ...]]]:
@@ -187,44 +206,3 @@ def _branches(formula: Basic) -> Iterator[tuple[Basic, tuple[Basic, ...]]]:
     for value, condition in formula.args if cases else [(formula, sp.true)]:
         yield value, earlier if condition is sp.true else (*earlier, condition)
         earlier += (sp.Not(condition).to_nnf(simplify=False),)
-
-
-def agree(left: Value, right: Value) -> bool:
-    """Whether two values are equal. If their balls are too wide to tell, that is `Unevaluable`."""
-    if isinstance(left, tuple) or isinstance(right, tuple):
-        left, right = (side if isinstance(side, tuple) else (side,) for side in (left, right))
-        return len(left) == len(right) and all(map(agree, left, right))
-    if isinstance(left, Infinite | bool) or isinstance(right, Infinite | bool):
-        return left is right
-    gap, scale = ball(left - right), size(left).max(size(right))
-    if size(gap) > 16 * gap.rad() + scale * TOLERANCE / 100:
-        return False
-    if gap.rad() <= scale * TOLERANCE or (
-        gap.rad() <= TOLERANCE / 100 and ball(left).contains(0) and ball(right).contains(0)
-    ):
-        return True
-    raise Unevaluable("the values are not accurate enough to compare")
-
-
-def roughly_agree(left: Value, right: Value) -> bool:
-    """The same for a simulated side. Its error bound is only statistical, so a failure must be gross."""
-    if isinstance(left, bool) or isinstance(right, bool):
-        return left is right
-    if isinstance(left, tuple) and isinstance(right, tuple):
-        return all(map(roughly_agree, left, right))
-    if isinstance(left, Infinite | tuple) or isinstance(right, Infinite | tuple):
-        raise Unevaluable("simulation cannot tell whether a value is infinite")
-    gap = ball(left - right)
-    if size(gap) > 6 * gap.rad() + GROSS * size(left).max(size(right)) + TOLERANCE:
-        return False
-    if size(gap) <= 1.5 * gap.rad() + TOLERANCE and gap.rad() <= ROUGH_TOLERANCE * size(left).max(
-        size(right)
-    ).max(ball(0.1)):
-        return True
-    raise Unevaluable("simulation is not accurate enough to compare the sides")
-
-
-def _shown(value: Value) -> str:
-    if isinstance(value, tuple):
-        return "{" + ", ".join(map(_shown, value)) + "}"
-    return repr(value) if isinstance(value, Infinite | bool) else ball(value).mid().str(12, radius=False)

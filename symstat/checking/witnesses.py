@@ -26,13 +26,10 @@ def _witness(variable: RandomVariable, law: Law, stated: dict[Expr, Expr]) -> La
         mean += slopes.dot([other - stated[other] for other in others])
         variance -= slopes.dot(cross)
     unit = sp.Pow(variance, S.Half, evaluate=False)
-    skew = (
-        stated[variable**3] / unit**3
-        if variable**3 in stated
-        else S.Zero
-        if variable**4 in stated
-        else S.Half
-    )
+    if variable**3 in stated:
+        skew = stated[variable**3] / unit**3
+    else:  # a stated kurtosis may leave no room for skewness
+        skew = S.Zero if variable**4 in stated else S.Half
     # The outer atoms are the roots of z^2 - skew*z - spread.
     spread = stated[variable**4] / variance**2 - skew**2 if variable**4 in stated else sp.Rational(7, 3)
     root = sp.Pow(skew**2 + 4 * spread, S.Half, evaluate=False)

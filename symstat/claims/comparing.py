@@ -16,7 +16,7 @@ from symstat.core.build import conjuncts, relation, symbols_in, whole_subject
 from symstat.core.nodes import Binder, DerivativeAt, Integral, Sum, outermost
 from symstat.numeric.evaluate import Point, evaluate
 from symstat.numeric.numbers import NAN, Infinite, Unevaluable, Value, ball, real, size
-from symstat.numeric.points import points
+from symstat.numeric.points import points, strict
 
 SIGNS = {"=": (0,), "≈": (0,), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "!=": (-1, 1)}
 SIMPLE = [
@@ -229,6 +229,4 @@ def _open(condition: Basic) -> Basic:
         return condition
     if isinstance(condition, sp.And | sp.Or):
         return condition.func(*map(_open, condition.args))
-    return (
-        relation(sp.Lt, condition.lts, condition.gts) if isinstance(condition, sp.Le | sp.Ge) else condition
-    )
+    return strict(condition)

@@ -224,11 +224,11 @@ class Functions(Quantities):
             return 1 / (sp.tan if node.text == "cot" else sp.sin)(self.value(items[0]))
         return super()._call(node, *items)
 
-    def _quantity(self, node: Node, items: Sequence[Node]) -> Quantity:
+    def _quantity(self, node: Node) -> Basic:
         """Of the plain notation."""
         if node.text == "P" and not self.model.laws and not self.model.space:
-            return self.quantity("P", node, items)
-        return Letters._quantity(replace(self, inside=True), node, items)
+            return self.quantity("P", node, node.children)
+        return Letters._quantity(replace(self, inside=True), node)
 
     def _name(self, node: Node) -> Basic:
         undeclared = node.text not in {*self.meanings, *self.in_the_model} and not node.text[1:2].isalpha()

@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterator
 import sympy as sp
 from sympy import Expr, S
 
+from symstat.core.memo import memo
 from symstat.core.nodes import Binder, Unsolved
 from symstat.core.signs import (
     ANY,
-    NEGATIVE,
     NONNEGATIVE,
     NONPOSITIVE,
     POSITIVE,
-    ZERO,
     Fact,
     Signs,
+    sign_of,
     times,
 )
 from symstat.core.special import HeldPower, Phi, Phiinv, betainc, betaincinv, gammainc, gammaincinv
@@ -127,15 +127,17 @@ def numeric_signs(number: Expr) -> Signs:
         return ANY
     if not value.is_Number or value is S.NaN:
         return ANY
-    return POSITIVE if value > 0 else NEGATIVE if value < 0 else ZERO if number is S.Zero else ANY
+    return ANY if value.is_zero and number is not S.Zero else sign_of(value)
 
 
-def numeric_bounds(number: Expr) -> Iterator[Fact]:
+@memo
+def numeric_bounds(number: Expr) -> list[Fact]:
     value = number.evalf(25)
-    if value.is_Float and 1e-100 < abs(value) < 1e100:
-        middle = sp.Rational(value)
-        yield Fact(number - middle + abs(middle) / 10**18, POSITIVE)
-        yield Fact(middle + abs(middle) / 10**18 - number, POSITIVE)
+    if not (value.is_Float and 1e-100 < abs(value) < 1e100):
+        return []
+    middle = sp.Rational(value)
+    margin = abs(middle) / 10**18
+    return [Fact(number - middle + margin, POSITIVE), Fact(middle + margin - number, POSITIVE)]
 
 
 def same_sign(expr: Expr, signs: SignsOf) -> Expr | None:

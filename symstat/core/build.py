@@ -70,11 +70,8 @@ def raised(base: Expr, exponent: Expr) -> Expr:
     if base.is_Rational and exponent.is_Rational and abs(exponent) > 1:
         bits = max(abs(base.p), base.q).bit_length() - 1
         if bits * abs(exponent) > LONGEST_BITS and abs(exponent) > 8:
-            return (
-                HeldPower(base, exponent)
-                if base > 0
-                else S.NegativeOne**exponent * HeldPower(-base, exponent)
-            )
+            sign = S.One if base > 0 else S.NegativeOne**exponent
+            return sign * HeldPower(abs(base), exponent)
     return base**exponent
 
 

@@ -12,7 +12,7 @@ from symstat.core.build import piecewise, symbols_in
 from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts, Split
 from symstat.core.integers import whole_of
-from symstat.core.signs import ANY, NONZERO, ZERO, Fact
+from symstat.core.signs import ANY, NONZERO, ZERO, Fact, narrowed
 
 T = TypeVar("T")
 
@@ -43,17 +43,17 @@ def by_cases(work: Callable[[Facts], T], facts: Facts, about: Set[Basic] | None 
         except Split as split:
             if about is not None and not about & symbols_in(split.fact.expr):
                 raise
-            possible = local.signs(split.fact.expr) if whole_of(split.fact) is None else ANY
-            sides = [
-                Fact(expr, signs & possible or signs) for expr, signs in (split.fact, split.fact.negated())
-            ]
-            if symbols_in(split.fact.expr) & local.generic and _is_smooth(split.fact.expr):
-                sides = [Fact(expr, signs - ZERO) for expr, signs in sides if signs != ZERO]
-            sides.sort(
-                key=lambda fact: local.condition(fact).func in (sp.Lt, sp.Le, sp.Ne)
-            )  # lower values first
-            pending += [(local.add(fact), (*path, fact)) for fact in sides]
+            pending += [(local.add(fact), (*path, fact)) for fact in _sides(split.fact, local)]
     return done
+
+
+def _sides(unknown: Fact, facts: Facts) -> list[Fact]:
+    """The fact and its negation, with that of the lower values last, since that is taken up first."""
+    possible = facts.signs(unknown.expr) if whole_of(unknown) is None else ANY
+    sides = [Fact(expr, narrowed(signs, possible)) for expr, signs in (unknown, unknown.negated())]
+    if symbols_in(unknown.expr) & facts.generic and _is_smooth(unknown.expr):
+        sides = [Fact(expr, signs - ZERO) for expr, signs in sides if signs != ZERO]
+    return sorted(sides, key=lambda fact: facts.condition(fact).func in (sp.Lt, sp.Le, sp.Ne))
 
 
 def _is_smooth(expr: Expr) -> bool:
@@ -142,9 +142,9 @@ def join(cases: Sequence[Case[Expr]], facts: Facts, agrees: Callable[[Expr, Case
     """One formula for all the cases. `agrees` tells whether a formula also gives another case's value."""
     groups: dict[Expr, list[Case[Expr]]] = {}
     for case in sorted(cases, key=lambda case: len(case.facts.values)):
-        home = (
-            case.value if case.value in groups else next((v for v in groups if agrees(v, case)), case.value)
-        )
+        home = case.value
+        if home not in groups:
+            home = next((value for value in groups if agrees(value, case)), home)
         groups.setdefault(home, []).append(case)
     ranks = {sp.oo: 1, -sp.oo: 1, sp.nan: 2}
     order = sorted(groups, key=lambda value: (ranks.get(value, 0), cases.index(groups[value][0])))

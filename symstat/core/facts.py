@@ -1,6 +1,6 @@
 """What is assumed, as one object that answers true, false or unknown. Unknown never counts as false."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -9,32 +9,23 @@ from sympy import Basic, Expr, S
 from sympy.core.relational import Relational
 
 from symstat.core import signs as sg
-from symstat.core.bounds import bounds, numeric_bounds, numeric_signs, same_sign
 from symstat.core.build import (
     INFINITE,
     bound,
     conjuncts,
-    relation,
     substitute,
     symbols_in,
     unused,
     whole,
 )
 from symstat.core.errors import Declined
-from symstat.core.integers import as_floor, floor_facts, tightened, whole_of
+from symstat.core.integers import floor_facts, tightened, whole_of
 from symstat.core.memo import memo
 from symstat.core.nodes import Binder
-from symstat.core.ring import expanded, factor_list, leaves, linear_in
+from symstat.core.proofs import find_signs, simplest
+from symstat.core.relations import as_relation, difference, fact_of
+from symstat.core.ring import factor_list, leaves, linear_in
 from symstat.core.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO, Fact, Signs
-
-RELATIONS = {
-    sp.Gt: POSITIVE,
-    sp.Ge: NONNEGATIVE,
-    sp.Lt: NEGATIVE,
-    sp.Le: NONPOSITIVE,
-    sp.Eq: ZERO,
-    sp.Ne: NONZERO,
-}
 
 
 class Split(Exception):
@@ -106,7 +97,7 @@ class Facts:
         expr, signs = tightened(self, self.simplest(Fact(self.reduce(fact.expr), fact.signs)))
         if signs & self.signs(expr) == ZERO and (solved := self._solve(expr)):
             return facts._fix(*solved)
-        learnt = Fact(expr, signs & self.signs(expr) or signs)
+        learnt = Fact(expr, sg.narrowed(signs, self.signs(expr)))
         return replace(facts, known=(*self.known, learnt, *floor_facts(self, learnt)))
 
     def knowing(self, theorem: Fact) -> "Facts":
@@ -155,87 +146,22 @@ class Facts:
     def signs(self, expr: Expr) -> Signs:
         """The signs that `expr` may have, wherever it is defined."""
         if expr.is_Rational:
-            return POSITIVE if expr.p > 0 else NEGATIVE if expr.p else ZERO
-        if expr not in self._signs and self.parent and len(settled := self.parent._signs.get(expr, ANY)) == 1:
-            return settled
+            return sg.sign_of(expr.p)
         if expr not in self._signs:
+            inherited = self.parent._signs.get(expr, ANY) if self.parent else ANY
+            if len(inherited) == 1:
+                return inherited
             self._signs[expr] = ANY  # the answer to a proof that leads back to its own question
-            self._signs[expr] = self._find_signs(self.reduce(expr))
+            self._signs[expr] = find_signs(self, self.reduce(expr))
         return self._signs[expr]
 
-    def _find_signs(self, expr: Expr) -> Signs:
-        if not symbols_in(expr):
-            found = numeric_signs(expr)
-            if found != ANY or expr.has(S.NaN, S.ComplexInfinity, *INFINITE):
-                return found
-        if not expr.is_Symbol and expr.has(S.ImaginaryUnit):
-            return ANY
-        found = ANY
-        if expr.is_Symbol and (Fact(expr, POSITIVE) in self.known or expr not in self._by_leaf):
-            return POSITIVE if expr in self._by_leaf else ANY
-        if isinstance(expr, sp.exp) or (expr.is_Pow and self.positive(expr.base)):
-            return POSITIVE
-        if expr.is_Mul:
-            found = sg.times(*map(self.signs, expr.args))
-        elif expr.is_Pow and expr.exp.is_Integer:
-            found = sg.power(self.signs(expr.base), int(expr.exp))
-        elif expr.is_Add:
-            found = sg.plus(map(self.signs, expr.args))
-        elif isinstance(expr, sp.Max | sp.Min):
-            pick = max if isinstance(expr, sp.Max) else min
-            low, high = (pick(end(self.signs(arg)) for arg in expr.args) for end in (min, max))
-            found = frozenset(range(low, high + 1))
-        elif isinstance(expr, sp.Piecewise):
-            found = frozenset().union(*(self.assume(case).signs(value) for value, case in expr.args))
-        if len(found) > 1 and any(self.integer(expr + way * f) for f in self.fractional for way in (1, -1)):
-            found -= ZERO
-        if len(found) > 1 and (rounded := as_floor(self, expr)):
-            way, gap = rounded
-            below, above = self.signs(gap), self.signs(gap - 1)
-            possible = {-1: -1 in below, 0: below != NEGATIVE and -1 in above, 1: above != NEGATIVE}
-            found = found & {way * sign for sign in possible if possible[sign]} or found
-        for facts in self._helpful(expr) if len(found) > 1 else ():
-            if len(found := found & sg.Prover(expr, facts).signs() or found) == 1:
-                break
-        if len(found) > 1 and (simpler := same_sign(expr, self.signs)) is not None:
-            found = found & self.signs(simpler) or found
-        return found
-
-    def _helpful(self, expr: Expr) -> Iterator[list[Fact]]:
-        """The facts to prove from: first without those about other functions, which can use up the effort."""
-        relevant, own = self._relevant(expr), set(leaves(expr))
-        plain = [
-            fact for fact in relevant if all(leaf.is_Symbol or leaf in own for leaf in leaves(fact.expr))
-        ]
-        if 0 < len(plain) < len(relevant) and not any(leaf.args for leaf in own):
-            yield plain
-        yield relevant
-
-    def _relevant(self, expr: Expr) -> list[Fact]:
-        """The facts and the functions' bounds that are linked to `expr` through shared leaves."""
-        found: dict[Fact, None] = {}
-        reached = list(leaves(expr))
-        for leaf in reached:
-            for fact in (*self._by_leaf.get(leaf, ()), *self._bounds(leaf)):
-                found[fact] = None
-                reached += [other for other in leaves(fact.expr) if other not in reached]
-        order = {fact: i for i, fact in enumerate(self.known)}
-        return sorted(found, key=lambda fact: order.get(fact, len(order) if symbols_in(fact.expr) else -1))
-
     @cached_property
-    def _by_leaf(self) -> dict[Expr, list[Fact]]:
+    def by_leaf(self) -> dict[Expr, list[Fact]]:
         index: dict[Expr, list[Fact]] = {}
         for fact in self.known:
             for leaf in leaves(fact.expr):
                 index.setdefault(leaf, []).append(fact)
         return index
-
-    def _bounds(self, leaf: Expr) -> list[Fact]:
-        if leaf.is_Symbol:
-            return []
-        if not symbols_in(leaf) and not leaf.has(Binder):
-            return _numeric_bounds(leaf)
-        return [fact for fact in bounds(leaf, self.signs) if fact.signs != ANY]
 
     def positive(self, *exprs: Expr) -> bool:
         return all(self.signs(expr) == POSITIVE for expr in exprs)
@@ -270,7 +196,9 @@ class Facts:
         if not signs <= fact.signs and signs & fact.signs:
             fact = tightened(self, self.simplest(fact))
             signs = self.signs(fact.expr)
-        return True if signs <= fact.signs else None if signs & fact.signs else False
+        if signs <= fact.signs:
+            return True
+        return None if signs & fact.signs else False
 
     def truth(self, condition: Basic) -> bool | None:
         if isinstance(condition, Relational):
@@ -280,7 +208,9 @@ class Facts:
             return None if answers[0] is None else not answers[0]
         if isinstance(condition, sp.And | sp.Or):
             decisive = isinstance(condition, sp.Or)
-            return decisive if decisive in answers else None if None in answers else not decisive
+            if decisive in answers:
+                return decisive
+            return None if None in answers else not decisive
         return bool(condition)
 
     # Questions that split the work into cases when the answer is unknown
@@ -307,7 +237,9 @@ class Facts:
         raise Split(fact)
 
     def sign(self, expr: Expr) -> int:
-        return 1 if self.decide(expr, POSITIVE) else -1 if self.decide(expr, NEGATIVE) else 0
+        if self.decide(expr, POSITIVE):
+            return 1
+        return -1 if self.decide(expr, NEGATIVE) else 0
 
     def less(self, a: Expr, b: Expr) -> bool:
         return self.decide(difference(b, a), POSITIVE)
@@ -323,34 +255,7 @@ class Facts:
 
     def simplest(self, fact: Fact) -> Fact:
         """An equivalent fact, without the factors whose sign is known."""
-        if fact.expr.is_Symbol or not symbols_in(fact.expr) or whole_of(fact) is not None:
-            return fact
-        if fact.signs not in (ZERO, NONZERO, ANY) and (rounded := as_floor(self, fact.expr)):
-            signs = sg.times(fact.signs, frozenset({rounded[0]}))
-            edge = rounded[1] - int(signs in (POSITIVE, NONPOSITIVE))
-            return self.simplest(Fact(edge, NONNEGATIVE if 1 in signs else NEGATIVE))
-        constant, factors = factor_list(fact.expr)
-        signs, unknown = sg.times(fact.signs, self.signs(constant)), []
-        for factor, n in factors:
-            sign = sg.power(self.signs(factor), n)
-            if sign in (POSITIVE, NEGATIVE):
-                signs = sg.times(signs, sign)
-            elif (
-                factor.is_Pow
-                and factor.exp.is_Rational
-                and factor.exp * n > 0
-                and self.nonnegative(factor.base)
-            ):
-                unknown.append(factor.base)
-            else:
-                unknown.append(factor if n % 2 else factor**2)
-        if not unknown:
-            return fact
-        expr = sp.Mul(*unknown)
-        simpler = same_sign(expr, self.signs)
-        if simpler is not None and _functions(simpler) < _functions(expr):
-            return self.simplest(Fact(simpler, signs))
-        return Fact(expr, signs)
+        return simplest(self, fact)
 
     # The facts as people write them
 
@@ -369,55 +274,13 @@ class Facts:
         if self.parent is None:
             return ()
         newest = self.parent.condition(self.stated[-1])
-        start = self.parent
-        while start.parent is not None:
-            start = start.parent
         kept = (
             old
             for old in self.parent.conditions
-            if old.lhs != newest.lhs or not start.assume(newest).truth(old)
+            if old.lhs != newest.lhs or not self.given.assume(newest).truth(old)
         )
         return (*kept, newest)
 
     def condition(self, fact: Fact) -> Relational:
         """The fact as a relation, solved for its newest symbol if that is easy."""
-        if (subject := whole_of(fact)) is not None:
-            subject = -subject if subject.is_Mul and subject.could_extract_minus_sign() else subject
-            return whole(subject) if 0 in fact.signs else relation(sp.Ne, *whole(subject).args)
-        expr, signs = fact
-        left, right = None, S.Zero
-        for symbol in sorted(symbols_in(expr), key=lambda s: (-self.age(s), s.name)):
-            line = linear_in(expr, symbol)
-            if line and self.signs(line[1]) in (POSITIVE, NEGATIVE):
-                (way,) = self.signs(line[1])
-                left, right = symbol, (-way * line[0]) / (way * line[1])
-                signs = sg.times(signs, self.signs(line[1]))
-                break
-        if left is None:
-            terms = sp.Add.make_args(expanded(expr))
-            right = -sp.Add(*(term for term in terms if term.could_extract_minus_sign()))
-            left = sp.Add(*terms, right)
-            if not symbols_in(left):
-                left, right, signs = right, left, sg.times(signs, NEGATIVE)
-        return relation(next(kind for kind in RELATIONS if RELATIONS[kind] == signs), left, right)
-
-
-def difference(a: Expr, b: Expr) -> Expr:
-    """a - b, or a number of its sign if either is infinite."""
-    if a in INFINITE or b in INFINITE:
-        rank = {S.Infinity: 1, S.NegativeInfinity: -1}
-        return sp.Integer(rank.get(a, 0) - rank.get(b, 0))
-    return a - b
-
-
-def fact_of(condition: Relational) -> Fact:
-    return Fact(difference(condition.lhs, condition.rhs), RELATIONS[type(condition)])
-
-
-def _functions(expr: Expr) -> int:
-    return sum(bool(leaf.args and symbols_in(leaf)) for leaf in leaves(expr))
-
-
-@memo
-def _numeric_bounds(number: Expr) -> list[Fact]:
-    return list(numeric_bounds(number))
+        return as_relation(self, fact)

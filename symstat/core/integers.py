@@ -6,11 +6,7 @@ import sympy as sp
 from sympy import Expr
 
 from symstat.core import signs as sg
-from symstat.core.build import (
-    relation,
-    symbols_in,
-    whole_subject,
-)
+from symstat.core.build import symbols_in
 from symstat.core.ring import linear_in
 from symstat.core.signs import ANY, NONNEGATIVE, NONPOSITIVE, NONZERO, ZERO, Fact
 
@@ -21,8 +17,8 @@ if TYPE_CHECKING:
 def whole_of(fact: Fact) -> Expr | None:
     """The x of a fact about x - floor(x), which says whether x is an integer."""
     for term in sp.Add.make_args(fact.expr):
-        if isinstance(-term if term.is_Mul else None, sp.floor) and fact.expr - term == (-term).args[0]:
-            return whole_subject(relation(sp.Eq, fact.expr - term, -term))
+        if term.is_Mul and isinstance(rounded := -term, sp.floor) and fact.expr - term == rounded.args[0]:
+            return rounded.args[0]
     return None
 
 
@@ -37,9 +33,8 @@ def tightened(facts: "Facts", fact: Fact) -> Fact:
         return fact
     if -1 in signs:
         rest, offset = -rest, -offset
-    return Fact(
-        rest + (sp.floor(offset / scale) if 0 in signs else sp.ceiling(offset / scale) - 1), NONNEGATIVE
-    )
+    slack = sp.floor(offset / scale) if 0 in signs else sp.ceiling(offset / scale) - 1
+    return Fact(rest + slack, NONNEGATIVE)
 
 
 def floor_facts(facts: "Facts", fact: Fact) -> list[Fact]:
@@ -50,16 +45,11 @@ def floor_facts(facts: "Facts", fact: Fact) -> list[Fact]:
         if line and line[1] in (1, -1) and not isinstance(x, sp.Dummy) and facts.integer(line[0]):
             edge, side = -line[0] * line[1], sg.times(fact.signs, facts.signs(line[1]))
             below, above = sp.floor(x, evaluate=False), sp.ceiling(x, evaluate=False)
+            gap = 0 if 0 in side else 1
             if side <= NONNEGATIVE:
-                found += [
-                    Fact(below - edge, NONNEGATIVE),
-                    Fact(above - edge - int(0 not in side), NONNEGATIVE),
-                ]
+                found += [Fact(below - edge, NONNEGATIVE), Fact(above - edge - gap, NONNEGATIVE)]
             elif side <= NONPOSITIVE:
-                found += [
-                    Fact(edge - above, NONNEGATIVE),
-                    Fact(edge - below - int(0 not in side), NONNEGATIVE),
-                ]
+                found += [Fact(edge - above, NONNEGATIVE), Fact(edge - below - gap, NONNEGATIVE)]
     return found
 
 

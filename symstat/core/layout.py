@@ -21,6 +21,15 @@ def is_negative(term: Expr) -> bool:
     return coefficient is not S.NaN and bool(coefficient < 0)
 
 
+def is_reciprocal(factor: Expr) -> bool:
+    return bool(factor.is_Pow and factor.exp.is_Rational and factor.exp < 0)
+
+
+def denominator(reciprocal: Expr) -> Expr:
+    base, exponent = reciprocal.args
+    return base if exponent == -1 else sp.Pow(base, -exponent, evaluate=False)
+
+
 def _spelling(expr: Basic) -> str:
     return getattr(expr, "name", "") + "".join(map(_spelling, expr.args))
 
@@ -36,11 +45,9 @@ def _degree(expr: Expr) -> float:
         return _degree(expr.body)
     if isinstance(expr, sp.exp | sp.gamma | sp.zeta):
         return _degree(expr.args[0])
-    return (
-        max(map(_degree, expr.args))
-        if expr.is_Add
-        else float(expr.is_Symbol or expr is sp.pi or isinstance(expr, sp.floor | sp.ceiling))
-    )
+    if expr.is_Add:
+        return max(map(_degree, expr.args))
+    return 1.0 if expr.is_Symbol or expr is sp.pi or isinstance(expr, sp.floor | sp.ceiling) else 0.0
 
 
 def _is_monomial(term: Expr) -> bool:
@@ -125,10 +132,8 @@ def as_fraction(expr: Expr) -> Fraction:
             flipped = all(map(is_negative, factor.args))
             above.append(-total if flipped else total)
             negative, below[0] = negative != flipped, below[0] * divisor
-        elif factor.is_Pow and factor.exp.is_Rational and factor.exp < 0:
-            below.append(
-                factor.base if factor.exp == -1 else sp.Pow(factor.base, -factor.exp, evaluate=False)
-            )
+        elif is_reciprocal(factor):
+            below.append(denominator(factor))
         else:
             above.append(factor)
     _merge_roots(above, below)

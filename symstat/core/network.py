@@ -40,8 +40,10 @@ def sources(expr: Basic, laws: Laws) -> list[RandomVariable]:
 def unrelated(a: Basic, b: Basic, laws: Laws) -> bool:
     """Whether two expressions have no source in common, and so are independent."""
     first, second = (set(sources(side, laws)) for side in (a, b))
-    samples = ({v.sample for v in side if isinstance(v, Observation)} for side in (first, second))
-    return not (first & second or next(samples) & second or next(samples) & first)
+    first_samples, second_samples = (
+        {v.sample for v in side if isinstance(v, Observation)} for side in (first, second)
+    )
+    return not (first & second or first_samples & second or second_samples & first)
 
 
 def with_observations(laws: Laws, observations: Iterable[Observation]) -> Laws:

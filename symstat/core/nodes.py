@@ -190,7 +190,9 @@ def random_variables(expr: Basic) -> set[RandomVariable]:
         return {expr}
     if isinstance(expr, Quantity):  # but E[X | Y], whose condition is a tuple, is a function of Y
         return random_variables(expr.given) if isinstance(expr.given, sp.Tuple) else set()
-    return set().union(*map(random_variables, expr.args[: 2 if isinstance(expr, Statistic) else None]))
+    if isinstance(expr, Statistic):
+        return random_variables(expr.body)
+    return set().union(*map(random_variables, expr.args))
 
 
 def loose_variables(expr: Basic) -> set[RandomVariable]:
@@ -207,7 +209,8 @@ def outermost(expr: Basic, kind: type | tuple[type, ...]) -> list[Any]:
 
 def depth(expr: Basic) -> int:
     """How deeply its integrals and sums are nested."""
-    return isinstance(expr, Integral | Sum) + max(map(depth, expr.args), default=0)
+    inner = max(map(depth, expr.args), default=0)
+    return inner + 1 if isinstance(expr, Integral | Sum) else inner
 
 
 def declared(variable: RandomVariable) -> RandomVariable:

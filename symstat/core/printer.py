@@ -14,7 +14,16 @@ from sympy.core.relational import Relational
 from symstat.core.build import whole_subject
 from symstat.core.conventions import Conventions, conventions
 from symstat.core.law import Distribution, Follows
-from symstat.core.layout import Fraction, as_fraction, chains, common_denominator, is_negative, ordered_terms
+from symstat.core.layout import (
+    Fraction,
+    as_fraction,
+    chains,
+    common_denominator,
+    denominator,
+    is_negative,
+    is_reciprocal,
+    ordered_terms,
+)
 from symstat.core.nodes import Binder, Event, Quantity, Statistic, Terms, Unsolved
 from symstat.core.special import HeldPower
 
@@ -60,7 +69,7 @@ class Printer(ABC):
             return self.fraction(as_fraction(expr)) if together else self.sum(expr)
         if isinstance(expr, Terms):
             return " ".join(self.written(expr))
-        if expr.is_Mul or expr.is_Rational or (expr.is_Pow and expr.exp.is_Rational and expr.exp < 0):
+        if expr.is_Mul or expr.is_Rational or is_reciprocal(expr):
             return self.fraction(as_fraction(expr))
         if expr.is_Pow or isinstance(expr, HeldPower):
             return self.root(expr.args[0]) if expr.args[1] is S.Half else self.power(*expr.args)
@@ -91,20 +100,18 @@ class Printer(ABC):
         for i, term in enumerate(expr.args):
             negative = len(term.args) > 1 and term.args[0] == -1
             above, below = list[Expr](), list[Expr]()
-            for factor in term.args[negative:]:
-                if factor.is_Pow and factor.exp.is_Rational and factor.exp < 0 and term.args[1:]:
-                    below.append(
-                        factor.base if factor.exp == -1 else sp.Pow(factor.base, -factor.exp, evaluate=False)
-                    )
+            for factor in term.args[1:] if negative else term.args:
+                if is_reciprocal(factor) and len(term.args) > 1:
+                    below.append(denominator(factor))
                 else:
                     above.append(factor)
-            sign = ("- " if negative else "+ ") if i else "-" * negative
-            yield sign + self.unreduced(above or [S.One], below)
+            plus, minus = ("+ ", "- ") if i else ("", "-")
+            yield (minus if negative else plus) + self.unreduced(above or [S.One], below)
 
     def signed(self, term: Expr) -> str:
         if term.is_Mul and any(factor.is_Add for factor in term.args):  # a sum may give up a minus sign
             parts = as_fraction(term)
-            return f"{'+-'[parts.negative]} {self.fraction(parts._replace(negative=False))}"
+            return f"{'-' if parts.negative else '+'} {self.fraction(parts._replace(negative=False))}"
         return f"- {self.factor(negated(term))}" if is_negative(term) else f"+ {self.show(term)}"
 
     def factor(self, expr: Expr) -> str:

@@ -176,9 +176,9 @@ def expanded(expr: Expr) -> Expr:
         return expr
     ring = Ring([expr])
     top, bottom = ring.fraction(expr)
-    quotient, remainder = (top - top, top) if len(bottom) == 1 else divmod(top, bottom)
     if bottom.is_one():
         return ring.expression(top)
+    quotient, remainder = (top - top, top) if len(bottom) == 1 else divmod(top, bottom)
     divisor = 1 / ring.expression(bottom)
     terms = sp.Add.make_args(ring.expression(remainder))
     return sp.Add(ring.expression(quotient), *(term * divisor for term in terms))

@@ -32,15 +32,11 @@ class Message:
                 return wording("comma").join(map(argument, value))
             return words(value) if isinstance(value, str) else math(value)
 
+        def marked(piece: str) -> str:
+            return fixed(piece[1:-1]) if piece[0] == "`" else argument(self.arguments[piece[1:-1]])
+
         pieces = re.split(r"(\{\w+\}|`.*?`)", wording(self.key))
-        return "".join(
-            words(piece)
-            if i % 2 == 0
-            else fixed(piece[1:-1])
-            if piece[0] == "`"
-            else argument(self.arguments[piece[1:-1]])
-            for i, piece in enumerate(pieces)
-        )
+        return "".join(marked(piece) if i % 2 else words(piece) for i, piece in enumerate(pieces))
 
     def __repr__(self) -> str:
         return f"Message({str(self)!r})"

@@ -28,6 +28,12 @@ BINDERS = {
 }
 
 
+def _quotient(top: str, bottom: str, divisors: int) -> str:
+    if not divisors:
+        return top
+    return f"{top}/({bottom})" if divisors > 1 else f"{top}/{bottom}"
+
+
 class TextPrinter(Printer):
     words: ClassVar[Mapping[object, str]] = {
         S.Exp1: "e",
@@ -52,8 +58,7 @@ class TextPrinter(Printer):
 
     def fraction(self, parts: Fraction) -> str:
         above, below = ("*".join(map(self.factor, side)) for side in (parts.above, parts.below))
-        divisor = f"/({below})" if len(parts.below) > 1 else f"/{below}" if below else ""
-        return f"{'-' * parts.negative}{above or 1}{divisor}"
+        return ("-" if parts.negative else "") + _quotient(above or "1", below, len(parts.below))
 
     def unreduced(self, above: list[Expr], below: list[Expr]) -> str:
         if len(above) == 1 and not below and not is_negative(above[0]):
@@ -61,7 +66,7 @@ class TextPrinter(Printer):
         top, bottom = (
             "*".join(self.show(f) if f.is_Pow else self.base(f) for f in side) for side in (above, below)
         )
-        return f"{top}/({bottom})" if below[1:] else f"{top}/{bottom}" if below else top
+        return _quotient(top, bottom, len(below))
 
     def root(self, base: Expr) -> str:
         return f"sqrt({self.show(base)})"
@@ -82,12 +87,14 @@ class TextPrinter(Printer):
             subject += f" | {self.given(quantity)}"
         inner = ", ".join([subject, *map(self.show, options)])
         square = quantity.name in SQUARE_BRACKETED and (not self.style.round_moments or "(" in inner)
-        left, right = "{}" if braced is not None else "[]" if square else "()"
+        left, right = "[]" if square else "()"
+        if braced is not None:
+            left, right = "{}"
         return f"{self.style.signs.get(quantity.name, quantity.name)}{left}{inner}{right}"
 
     def statistic(self, statistic: Statistic) -> str:
-        without = f" without {self.listed(statistic.without)}" * bool(statistic.without)
-        rank = f", {self.show(statistic.rank)}" * (statistic.kind == "order")
+        without = f" without {self.listed(statistic.without)}" if statistic.without else ""
+        rank = f", {self.show(statistic.rank)}" if statistic.kind == "order" else ""
         return f"{statistic.kind}({self.show(statistic.body)}{without}{rank})"
 
     def binder(self, kind: str, body: Expr, variable: Expr, lo: Expr, hi: Expr) -> str:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import sympy as sp
 from sympy import Basic, Expr
 
-from symstat.calculus.inverse import Interval, inverse
+from symstat.calculus.inverse import inverse
+from symstat.calculus.ranges import Interval
 from symstat.calculus.tidy import tidy
 from symstat.core.build import conjuncts, parameter, relation, substitute, symbols_in
 from symstat.core.codec import encode

@@ -7,7 +7,7 @@ from itertools import combinations, product
 import sympy as sp
 from sympy import Basic, Expr, S
 
-from symstat.calculus.inverse import Interval
+from symstat.calculus.ranges import Interval
 from symstat.calculus.tidy import tidy
 from symstat.calculus.zeros import zeros
 from symstat.core.build import parameter, relation, substitute, symbols_in

@@ -35,7 +35,7 @@ from symstat.model.typed import Declaration, pairs
 from symstat.notation.syntax import Node
 from symstat.numeric.evaluate import evaluate as numerically
 from symstat.numeric.numbers import sign
-from symstat.numeric.points import points
+from symstat.numeric.points import described, points
 
 TRIALS = 200
 
@@ -150,7 +150,7 @@ def _refuse_negative(formula: Expr, region: Basic, facts: Facts) -> None:
         return
     for point in islice(points([*map(facts.condition, facts.stated), region], symbols_in(formula)), TRIALS):
         if sign(numerically(formula, point)) < 0:
-            where = ", ".join(f"{name} = {value}" for name, value in sorted(point.items()))
+            where = described(point)
             raise ModelError(f"{text(formula)} is negative at {where}")
 
 

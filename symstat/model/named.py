@@ -8,7 +8,8 @@ from typing import Self
 import sympy as sp
 from sympy import Basic, Expr, S
 
-from symstat.calculus.inverse import Interval, inverse
+from symstat.calculus.inverse import inverse
+from symstat.calculus.ranges import Interval
 from symstat.calculus.refine import refine
 from symstat.core.build import conjuncts, parameter, relation, substitute, symbols_in
 from symstat.core.errors import ModelError

@@ -9,9 +9,9 @@ import sympy as sp
 from sympy import Basic, Expr, S, oo
 from sympy.core.relational import Relational
 
-from symstat.calculus.inverse import Interval
+from symstat.calculus.ranges import Integers, Interval
 from symstat.calculus.refine import refine
-from symstat.calculus.regions import Integers, chosen, pieces, where_true
+from symstat.calculus.regions import chosen, pieces, where_true
 from symstat.calculus.stairs import period
 from symstat.calculus.working import vanishes
 from symstat.core.build import INFINITE, depends, only_if, relation, substitute

@@ -12,7 +12,8 @@ from sympy import Expr, S, oo
 from symstat.calculus.evaluate import value_of
 from symstat.calculus.factors import expand_logarithm, monomials, powers_of
 from symstat.calculus.goal import term_of
-from symstat.calculus.inverse import Interval, inverse
+from symstat.calculus.inverse import inverse
+from symstat.calculus.ranges import Interval
 from symstat.calculus.tidy import size, tidy
 from symstat.core.build import (
     INFINITE,

@@ -10,7 +10,8 @@ from sympy import Basic, Expr
 from symstat.calculus.evaluate import is_closed, value_of
 from symstat.calculus.factors import powers_of, product
 from symstat.calculus.growth import Approach, end_limits
-from symstat.calculus.inverse import Interval, inverse
+from symstat.calculus.inverse import inverse
+from symstat.calculus.ranges import Interval
 from symstat.calculus.regions import chosen, pieces
 from symstat.calculus.tidy import tidy
 from symstat.calculus.zeros import cut, singular_parts, zeros

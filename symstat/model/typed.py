@@ -10,9 +10,9 @@ from sympy import Basic, Expr, S, oo
 from symstat.calculus.cutting import regular_cells
 from symstat.calculus.evaluate import evaluate, is_closed
 from symstat.calculus.growth import end_limits
-from symstat.calculus.inverse import Interval
+from symstat.calculus.ranges import Integers, Interval
 from symstat.calculus.refine import refine
-from symstat.calculus.regions import Integers, chosen, pieces, where_true
+from symstat.calculus.regions import chosen, pieces, where_true
 from symstat.calculus.tidy import tidy
 from symstat.calculus.working import Working
 from symstat.core.build import INFINITE, NOT_FINITE, conjuncts, depends, parameter, substitute, whole

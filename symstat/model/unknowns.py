@@ -8,7 +8,7 @@ import sympy as sp
 from sympy import Basic, Expr, oo
 
 from symstat.calculus.evaluate import evaluate
-from symstat.calculus.inverse import Interval
+from symstat.calculus.ranges import Interval
 from symstat.calculus.regions import chosen
 from symstat.calculus.tidy import tidy
 from symstat.calculus.working import Working

@@ -1,8 +1,7 @@
 """From a syntax tree to an expression."""
 
-import math
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
@@ -10,28 +9,24 @@ import sympy as sp
 from sympy import Basic, Expr, S
 from sympy.logic.boolalg import Boolean
 
-from symstat.core.build import apply, bound, only_if, parameter, piecewise, raised, relation, whole
+from symstat.core.build import apply, parameter, raised, relation, whole
 from symstat.core.nodes import (
     Event,
-    Integral,
-    Limit,
     Observation,
-    Quantity,
     RandomVariable,
     Statistic,
-    Sum,
     is_condition,
     loose_variables,
-    random_variables,
 )
-from symstat.core.special import HeldPower
 from symstat.core.text import text
-from symstat.notation.limits import MOST_DIGITS, MOST_DIGITS_IMPLIED
+from symstat.notation.forms import FORMS
+from symstat.notation.limits import MOST_DIGITS
+from symstat.notation.quantities import read_quantity
+from symstat.notation.sizes import check_size, digits_of
 from symstat.notation.syntax import Node, parse
 from symstat.notation.vocabulary import (
     CONSTANTS,
     FUNCTIONS,
-    JOINT,
     OF_REALS,
     ORDINARY_UNLESS_CALLED,
     PROSE,
@@ -42,7 +37,6 @@ from symstat.notation.vocabulary import (
 
 RELATIONS = {"<": sp.Lt, "<=": sp.Le, "≤": sp.Le, ">": sp.Gt, ">=": sp.Ge, "≥": sp.Ge}
 RELATIONS |= {"=": sp.Eq, "==": sp.Eq, "!=": sp.Ne, "≠": sp.Ne}
-FORMS = ("Piecewise", "indicator", "hyper", "Sum", "Integral", "Limit")
 
 
 def names_in(nodes: Iterable[Node]) -> frozenset[str]:
@@ -178,10 +172,10 @@ class Reader:
     def _raised(self, node: Node, base: Expr, exponent: Expr) -> Expr:
         coefficient = base.as_coeff_Mul()[0]
         if exponent.is_number and (base.is_number or abs(coefficient) != 1):
-            _check_size(node, abs(_logarithm(base if base.is_number else coefficient)), exponent)
+            check_size(node, abs(digits_of(base if base.is_number else coefficient)), exponent)
         if base is S.Zero and exponent.is_negative:
             raise node.error("this divides by zero")
-        if base.is_Rational and exponent.is_Integer and abs(exponent) * _logarithm(base) < MOST_DIGITS / 10:
+        if base.is_Rational and exponent.is_Integer and abs(exponent) * digits_of(base) < MOST_DIGITS / 10:
             return base**exponent
         return raised(base, exponent)
 
@@ -222,27 +216,30 @@ class Reader:
     def _call(self, node: Node, *items: Node) -> Basic:
         name = node.text
         if self.meanings.get(name) in self.samples:
-            _check_count(node, range(1, 2))
+            node.expect_arguments(range(1, 2))
             index = self.value(items[0])
             return Observation.of(self.meanings[name], index, f"{name}[{text(index)}]")
         if name in QUANTITIES:
-            return self._quantity(node, items)
-        if name in STATISTICS and len(items) == 1 + (name == "order") and not self._juxtaposes(node):
+            return self._quantity(node)
+        if name in STATISTICS and len(items) == (2 if name == "order" else 1) and not self._juxtaposes(node):
             return self._statistic(node, *map(self.value, items))
         if name in FUNCTIONS:
-            _check_count(node, FUNCTIONS[name].counts)
+            node.expect_arguments(FUNCTIONS[name].counts)
             return self._function(node, name, [self.value(item) for item in items])
         if name in FORMS:
-            return self._form(node, items)
+            return FORMS[name](self, node)
         if self._juxtaposes(node):
             return sp.Mul(*self._last_factor(node))
         if name == "D" and any(isinstance(self.meanings.get(n.text), RandomVariable) for n in node.walk()):
-            return self._quantity(replace(node, text="Var"), items)  # as Chinese books write it
+            return self._quantity(replace(node, text="Var"))  # as Chinese books write it
         hint = (
             suggestion(name, [*FUNCTIONS, *QUANTITIES, *FORMS, *STATISTICS])
             or f"; for a product, write {name}*(...)"
         )
         raise node.error(f"{name} is not a known function{hint}")
+
+    def _quantity(self, node: Node) -> Basic:
+        return read_quantity(self, node)
 
     def _statistic(self, node: Node, body: Expr, rank: Expr = S.Zero) -> Statistic:
         if not loose_variables(body) & self.samples:
@@ -251,93 +248,7 @@ class Reader:
 
     def _function(self, node: Node, name: str, args: list[Expr]) -> Expr:
         if name in ("factorial", "gamma", "Gamma", "exp") and args[0].is_number:
-            _check_size(node, 1.0, args[0])
+            check_size(node, 1.0, args[0])
         if name in OF_REALS and any(arg.has(S.ImaginaryUnit) for arg in args):
             raise node.error(f"{name} takes only real numbers")
         return FUNCTIONS[name].make(*args)
-
-    def _form(self, node: Node, items: Sequence[Node]) -> Expr:
-        if node.text == "Piecewise":
-            if not items or any(item.kind != "group" or len(item.children) != 2 for item in items):
-                raise node.error("write Piecewise((value, condition), ...)")
-            return piecewise((self.anything(v), self.condition(c)) for v, c in (i.children for i in items))
-        if node.text == "indicator":
-            _check_count(node, range(1, 2))
-            return only_if(self.condition(items[0]))
-        if node.text == "hyper":
-            _check_count(node, range(3, 4))
-            if any(item.kind != "group" for item in items[:2]):
-                raise node.error("write hyper([a, ...], [b, ...], z)")
-            upper, lower = ([self.value(entry) for entry in item.children] for item in items[:2])
-            return sp.hyper(upper, lower, self.value(items[2]))
-        count = 3 if node.text == "Limit" else 4
-        _check_count(node, range(count, count + 1))
-        body, variable, lo, hi = items[0], items[1], items[2], items[-1]
-        if variable.kind != "name" or (node.text == "Limit" and variable.text in self.meanings):
-            raise variable.error("expected the name of a variable here")
-        if node.text == "Limit":
-            point = self.value(lo)
-            return Limit.over(
-                self.value(body), self.value(variable), point, -S.One if point is S.Infinity else S.One
-            )
-        x = bound(variable.text)
-        kind = Sum if node.text == "Sum" else Integral
-        return kind.over(self.binding({variable.text: x}).value(body), x, self.value(lo), self.value(hi))
-
-    def _quantity(self, node: Node, items: Sequence[Node]) -> Quantity:
-        name, counts = node.text, QUANTITIES[node.text]
-        plain, conditions = list(items), list[Node]()
-        if bar := next((i + 1 for i, item in enumerate(items) if item.kind == "given"), 0):
-            end = len(items) - max(counts.start + 1 - bar, 0) if len(counts) == 1 else bar
-            plain[bar - 1 : max(end, bar)] = items[bar - 1].children[:1]
-            conditions = [items[bar - 1].children[1], *items[bar:end]]
-        if name == "P" and plain:
-            return Quantity.of(
-                name, sp.And(*map(self.condition, plain)), given=self._condition_of(conditions)
-            )
-        _check_count(replace(node, children=tuple(plain)), range(counts.start + 1, counts.stop + 1))
-        joint = name in JOINT and plain[0].kind == "group" and len(plain[0].children) > 1
-        if joint and (plain[1].kind != "group" or len(plain[1].children) != len(plain[0].children)):
-            raise plain[1].error(f"give one value for each variable, as in {name}((X, Y), (x, y))")
-        args = [
-            sp.Tuple(*map(self.value, item.children)) if joint else self._argument(name, item)
-            for item in plain
-        ]
-        return Quantity.of(name, *args, given=self._condition_of(conditions))
-
-    def _argument(self, name: str, item: Node) -> Basic:
-        return self.anything(item) if name == "independent" else self.value(item)
-
-    def _condition_of(self, items: Sequence[Node]) -> Basic:
-        """What follows the bar: conditions, or the variables of which the quantity is to be a function."""
-        parts = [
-            part for item in items for part in (item.children if item.kind in ("and", "group") else [item])
-        ]
-        meanings = [self.anything(part) for part in parts]
-        if meanings and all(random_variables(part) and not is_condition(part) for part in meanings):
-            return sp.Tuple(*meanings)
-        return sp.And(*map(self.condition, parts))
-
-
-def _check_count(call: Node, counts: range) -> None:
-    if len(call.children) not in counts:
-        wanted = f"{counts.start}" if len(counts) == 1 else f"{counts.start} to {counts.stop - 1}"
-        raise call.error(
-            f"{call.text} takes {wanted} argument{'s' * (wanted != '1')}, not {len(call.children)}"
-        )
-
-
-def _logarithm(number: Expr) -> float:
-    """About how many digits a number takes to write."""
-    if number.is_Rational:
-        return math.log10(max(abs(number.p), number.q))
-    if isinstance(number, HeldPower):
-        return _logarithm(number.args[0]) * abs(float(number.args[1]))
-    return 1.0 + sum(map(_logarithm, number.args))
-
-
-def _check_size(node: Node, digits: float, exponent: Expr) -> None:
-    if not digits or (not exponent.is_finite and not exponent.has(HeldPower)):
-        return
-    if digits * abs(exponent.evalf(5)) > MOST_DIGITS_IMPLIED:
-        raise node.error(f"this number would have more than {MOST_DIGITS_IMPLIED:,} digits")

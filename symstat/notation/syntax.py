@@ -81,6 +81,12 @@ class Node:
     def error(self, problem: str) -> NotationError:
         return NotationError(problem, self.source, self.position)
 
+    def expect_arguments(self, counts: range) -> None:
+        if len(self.children) not in counts:
+            wanted = f"{counts.start}" if len(counts) == 1 else f"{counts.start} to {counts.stop - 1}"
+            noun = "argument" if wanted == "1" else "arguments"
+            raise self.error(f"{self.text} takes {wanted} {noun}, not {len(self.children)}")
+
     def walk(self) -> Iterator["Node"]:
         yield self
         for child in self.children:

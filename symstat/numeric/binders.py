@@ -1,27 +1,23 @@
 """The numerical meaning of each node that binds a variable."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import combinations, pairwise
+from itertools import pairwise
 from math import comb
 
 import sympy as sp
 from flint import arb, ctx, fmpq
-from sympy import Basic, Expr
-from sympy.core.relational import Relational
+from sympy import Basic
 
-from symstat.core.build import INFINITE, depends
+from symstat.core.build import depends
 from symstat.core.nodes import Binder, outermost
-from symstat.numeric import search
+from symstat.numeric import limits, maxima, search
 from symstat.numeric.functions import floor
 from symstat.numeric.numbers import (
     INF,
     NEG_INF,
     WORKING_BITS,
     ZERO,
-    Function,
     Infinite,
     Unevaluable,
     Value,
@@ -30,75 +26,12 @@ from symstat.numeric.numbers import (
     size,
     widened,
 )
+from symstat.numeric.problem import STAIRS, Problem, inserted, is_wave
 from symstat.numeric.quadrature import MOST_PIECES, integrate
 from symstat.numeric.summation import HEAD, add_up, alternates, alternating
 from symstat.numeric.supremum import summits, supremum
 
-STAIRS = (sp.floor, sp.ceiling, sp.Mod)
 MOST_CANDIDATES = 3000
-
-
-@dataclass
-class Problem:
-    body: Basic
-    x: Expr
-    function_of: Callable[[Basic], Function]
-    lo: Value
-    hi: Value
-
-    @cached_property
-    def f(self) -> Function:
-        return self.function_of(self.body)
-
-    def parts(self, expr: Basic | None = None) -> Iterator[Basic]:
-        """The parts of the body that vary."""
-        expr = self.body if expr is None else expr
-        if depends(expr, self.x):
-            yield expr
-            for arg in expr.span[1:] if isinstance(expr, Binder) else expr.args:
-                yield from self.parts(arg)
-
-    def is_linear(self, expr: Basic) -> bool:
-        varying = [arg for arg in expr.args if depends(arg, self.x)]
-        simple = expr.is_Add or (expr.is_Mul and len(varying) == 1)
-        return expr == self.x or (simple and all(map(self.is_linear, varying)))
-
-    def line(self, expr: Basic) -> tuple[Value, Value]:
-        """The intercept and slope of a linear part."""
-        f = self.function_of(expr)
-        with ctx.workprec(8 * WORKING_BITS):
-            return f(ZERO), f(fmpq(1)) - f(ZERO)
-
-    def switches(self) -> Iterator[Expr]:
-        """Expressions at whose zeros the body may turn a corner, blow up or peak."""
-        for part in self.parts():
-            if isinstance(part, sp.Abs | sp.sign):
-                yield part.args[0]
-            elif isinstance(part, Relational | sp.Max | sp.Min) and not part.has(*INFINITE):
-                yield from (a - b for a, b in combinations(part.args, 2))
-            elif (part.is_Pow or isinstance(part, sp.log)) and self.is_linear(part.args[0]):
-                yield part.args[0]
-
-    def edges(self) -> list[Value]:
-        switches = [switch for switch in dict.fromkeys(self.switches()) if depends(switch, self.x)]
-        edges = [self.lo, self.hi]
-        for intercept, slope in (self.line(switch) for switch in switches if self.is_linear(switch)):
-            if not hasattr(intercept + slope, "imag") or sign(ball(intercept + slope).imag) == 0:
-                with ctx.workprec(8 * WORKING_BITS):
-                    edges = _inserted(edges, [-intercept / slope] if sign(slope) else [])
-        for curve in (self.function_of(s) for s in switches if not self.is_linear(s) and not s.has(*STAIRS)):
-            edges = _inserted(
-                edges, [x for lo, hi in pairwise(edges) for x in search.sign_changes(curve, lo, hi)]
-            )
-        return edges
-
-
-def _inserted(edges: list[Value], points: list[Value]) -> list[Value]:
-    for point in points:
-        sides = [sign(point - edge) for edge in edges]
-        if 0 not in sides and 0 < sides.count(1) < len(edges):
-            edges = [*edges[: sides.count(1)], point, *edges[sides.count(1) :]]
-    return edges
 
 
 def integral(problem: Problem) -> Value:
@@ -110,7 +43,7 @@ def integral(problem: Problem) -> Value:
     stairs = [part for part in problem.parts() if isinstance(part, STAIRS)]
     if stairs:
         return _by_stairs(problem, stairs, edges)
-    waves = [part.args[0] for part in problem.parts() if _is_wave(part)]
+    waves = problem.angles()
     try:
         endless = any(isinstance(edge, Infinite) for edge in edges)
         value = integrate(problem.f, edges, 4 if waves and endless else MOST_PIECES)
@@ -120,10 +53,6 @@ def integral(problem: Problem) -> Value:
         if not waves:
             raise
     return _by_half_waves(problem, waves, edges)
-
-
-def _is_wave(part: Basic) -> bool:
-    return isinstance(part, sp.sin | sp.cos) or (isinstance(part, sp.exp) and part.has(sp.I))
 
 
 def _by_stairs(problem: Problem, stairs: list[Basic], edges: list[Value]) -> Value:
@@ -136,7 +65,7 @@ def _by_stairs(problem: Problem, stairs: list[Basic], edges: list[Value]) -> Val
     def tread(k: Value) -> Value:
         a, b = [(level - intercept) / slope for level in (k, k + 1)][:: sign(slope)]
         a, b = (a if sign(a - edges[0]) > 0 else edges[0]), (b if sign(b - edges[-1]) < 0 else edges[-1])
-        return integrate(problem.f, _inserted([a, b], edges[1:-1])) if sign(b - a) > 0 else ZERO
+        return integrate(problem.f, inserted([a, b], edges[1:-1])) if sign(b - a) > 0 else ZERO
 
     levels = [edge * slope + intercept for edge in (edges[0], edges[-1])][:: sign(slope)]
     first, last = (level if isinstance(level, Infinite) else floor(level) for level in levels)
@@ -170,19 +99,18 @@ def series(problem: Problem) -> Value:
     hi: Value = problem.hi if problem.hi is INF else floor(problem.hi)
     if lo is not NEG_INF and hi is not INF and hi - lo < HEAD:
         return add_up(problem.f, lo, hi)
-    rough = any(isinstance(part, STAIRS) or _is_wave(part) for part in problem.parts())
+    rough = any(isinstance(part, STAIRS) or is_wave(part) for part in problem.parts())
     kinks = problem.edges()[1:-1]
-    return add_up(
-        problem.f, lo, hi, [k + step for k in kinks for step in (0, 1) if sign(hi - k - 1) > 0], not rough
-    )
+    cuts = [k + step for k in kinks for step in (0, 1) if sign(hi - k - 1) > 0]
+    return add_up(problem.f, lo, hi, cuts, smooth=not rough)
 
 
 def bracket(problem: Problem) -> Value:
-    return search.limit(problem.f, problem.hi, -1) - search.limit(problem.f, problem.lo, 1)
+    return limits.limit(problem.f, problem.hi, -1) - limits.limit(problem.f, problem.lo, 1)
 
 
 def limit(problem: Problem) -> Value:
-    return search.settled(problem.f, problem.lo, int(problem.hi))
+    return limits.settled(problem.f, problem.lo, int(problem.hi))
 
 
 def root(problem: Problem) -> Value:
@@ -196,8 +124,8 @@ def least_integer(problem: Problem) -> Value:
 
 def argmax(problem: Problem) -> Value:
     if isinstance(problem.lo, tuple):
-        return search.best([(x, problem.f(x)) for x in problem.lo])
-    return search.maximisers(problem.f, problem.edges())
+        return maxima.best([(x, problem.f(x)) for x in problem.lo])
+    return maxima.maximisers(problem.f, problem.edges())
 
 
 def integer_argmax(problem: Problem) -> Value:
@@ -205,7 +133,7 @@ def integer_argmax(problem: Problem) -> Value:
     hi = lo + MOST_CANDIDATES if problem.hi is INF else int(floor(problem.hi))
     if hi - lo > 100 * MOST_CANDIDATES:
         raise Unevaluable("too many candidates")
-    found = search.best([(fmpq(k), problem.f(fmpq(k))) for k in range(lo, hi + 1)])
+    found = maxima.best([(fmpq(k), problem.f(fmpq(k))) for k in range(lo, hi + 1)])
     if (problem.lo is NEG_INF and lo in found) or (problem.hi is INF and hi in found):
         raise Unevaluable("the maximum is too far out")
     return found
@@ -216,11 +144,11 @@ def least_upper_bound(problem: Problem) -> Value:
     edges = problem.edges()
     terms = (term for part in problem.parts() if part.is_Add for term in part.args)
     for term in dict.fromkeys(t for t in terms if depends(t, problem.x) and not problem.is_linear(t)):
-        if not any(map(_is_wave, problem.parts(term))):
+        if not any(map(is_wave, problem.parts(term))):
             with suppress(Unevaluable):
                 peaks = summits(problem.function_of(term), problem.lo, problem.hi)
-                edges = _inserted(edges, [x for x, _ in peaks])
-    angles = [part.args[0] for part in problem.parts() if _is_wave(part)]
+                edges = inserted(edges, [x for x, _ in peaks])
+    angles = problem.angles()
     if not all(map(problem.is_linear, angles)) or any(isinstance(p, STAIRS) for p in problem.parts()):
         raise Unevaluable("a supremum of what jumps or oscillates irregularly")
     speed = sum(size(problem.line(angle)[1]) for angle in angles)
@@ -244,7 +172,8 @@ def derivative(problem: Problem) -> Value:
     rough = bool(outermost(problem.body, Binder))
     with ctx.workprec(2 * WORKING_BITS + order * 50):
         if not rough:
-            return widened(fine := difference(51), size(fine - difference(50)))
+            fine = difference(51)
+            return widened(fine, size(fine - difference(50)))
         # The error of an integral needs a longer step, and Richardson's extrapolation makes up for that.
         fine = extrapolated(14)
         if fine.rel_accuracy_bits() < 34:  # a small derivative is lost in the integral's error

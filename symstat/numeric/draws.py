@@ -87,8 +87,10 @@ def _built(laws: Laws, draws: Draws, pinned: Mapping[str, float], cube: Cube | N
         sampler, members = None, list[Array]()
         value: Any
         for index in range(1, count + 1):
-            draws.columns |= {INDEX.name: np.float64(index)} if law.indexed else {}
-            if (own := name if law.size is None else f"{name}[{index}]") in pinned:
+            if law.indexed:
+                draws.columns[INDEX.name] = np.float64(index)
+            own = name if law.size is None else f"{name}[{index}]"
+            if own in pinned:
                 value, weight = np.float64(pinned[own]), _density(law, pinned[own], draws.columns)
             elif cube is not None:
                 sampler = sampler if sampler and not law.indexed else _Sampler(law, draws, count)
@@ -97,10 +99,8 @@ def _built(laws: Laws, draws: Draws, pinned: Mapping[str, float], cube: Cube | N
                 return None
             else:
                 rows, value, weight = listed
-                draws, members = (
-                    Draws(draws.taking(rows), draws.weights[rows], True),
-                    [m[rows] for m in members],
-                )
+                draws = Draws(draws.taking(rows), draws.weights[rows], True)
+                members = [member[rows] for member in members]
             draws.weights = draws.weights * np.where(index <= sizes, weight, 1)
             members.append(np.broadcast_to(np.where(index <= sizes, value, np.nan), draws.weights.shape))
         draws.columns[name] = (
@@ -137,10 +137,9 @@ class _Sampler:
     def __init__(self, law: Law, draws: Draws, count: int) -> None:
         self.law, self.draws, rows = law, draws, len(draws.weights)
         causes = [draws.columns[parent.name] for parent in sorted(parents(replace(law, size=None)), key=str)]
-        groups, members, self.bins = (32, 4, 1024) if causes else (1, 1, 2**15)
-        self.bins = (
-            max(self.bins // len(law.parts), 16) if not all(isinstance(p, Atom) for p in law.parts) else 1
-        )
+        groups, members, bins = (32, 4, 1024) if causes else (1, 1, 2**15)
+        atoms_only = all(isinstance(part, Atom) for part in law.parts)
+        self.bins = 1 if atoms_only else max(bins // len(law.parts), 16)
         order = np.lexsort(causes) if causes else np.arange(rows)
         self.group = np.empty(rows, int)
         self.group[order] = np.arange(rows) * groups // rows

@@ -12,8 +12,9 @@ from sympy import Basic, S
 from symstat.core.build import depends, symbols_in
 from symstat.core.memo import memo
 from symstat.core.nodes import Binder, Factors, Terms
-from symstat.numeric import binders
+from symstat.numeric.binders import METHODS
 from symstat.numeric.functions import FUNCTIONS, power
+from symstat.numeric.maxima import distinct
 from symstat.numeric.numbers import (
     INF,
     NAN,
@@ -25,7 +26,7 @@ from symstat.numeric.numbers import (
     ball,
     sign,
 )
-from symstat.numeric.search import distinct
+from symstat.numeric.problem import Problem
 
 Point = Mapping[Any, Value]
 Compiled = Callable[[Point], Value]
@@ -154,9 +155,7 @@ def _bind(node: Binder) -> Compiled:
         with ctx.workprec(CONSTANT_BITS):
             ends = [limit(point) for limit in limits]
         with ctx.workprec(WORKING_BITS):
-            return binders.METHODS[type(node).__name__](
-                binders.Problem(node.body, variable, function_of, *ends)
-            )
+            return METHODS[type(node).__name__](Problem(node.body, variable, function_of, *ends))
 
     return value
 

@@ -89,20 +89,17 @@ def floats(expr: Basic, columns: Columns, jolt: float = 0.0) -> Any:
         value = FUNCTIONS[name](*args)
     except TypeError:  # no version for complex arguments
         return np.float64("nan")
-    # A factor that overflowed must not pass for 0 in a quotient.
-    return (
-        np.where(np.isinf(value), np.nan, value) if name in OVERFLOWING and np.isinf(value).any() else value
-    )
+    if name in OVERFLOWING and np.isinf(value).any():  # it must not pass for 0 in a quotient
+        return np.where(np.isinf(value), np.nan, value)
+    return value
 
 
 def large_product(expr: Basic, columns: Columns) -> Any:
     """A positive product, through logarithms where its factors overflow."""
     value = floats(expr, columns)
-    return (
-        np.where(np.isnan(value), np.exp(_logarithm(expr, columns)), value)
-        if np.isnan(value).any()
-        else value
-    )
+    if not np.isnan(value).any():
+        return value
+    return np.where(np.isnan(value), np.exp(_logarithm(expr, columns)), value)
 
 
 def _logarithm(expr: Basic, columns: Columns) -> Any:
@@ -113,5 +110,5 @@ def _logarithm(expr: Basic, columns: Columns) -> Any:
     if isinstance(expr, sp.exp):
         return floats(expr.args[0], columns)
     if isinstance(expr, sp.gamma | sp.factorial):
-        return special.gammaln(floats(expr.args[0], columns) + isinstance(expr, sp.factorial))
+        return special.gammaln(floats(expr.args[0], columns) + int(isinstance(expr, sp.factorial)))
     return np.log(floats(expr, columns))

@@ -8,7 +8,7 @@ from flint import fmpq
 from sympy import Basic
 from sympy.core.relational import Relational
 
-from symstat.core.build import conjuncts, symbols_in, whole_subject
+from symstat.core.build import conjuncts, relation, symbols_in, whole_subject
 from symstat.core.ring import linear_in
 from symstat.numeric.evaluate import COMPARISONS, Point, evaluate
 from symstat.numeric.functions import floor
@@ -34,9 +34,8 @@ def points(conditions: Iterable[Basic], symbols: Iterable[Basic], seed: int = 0)
         try:
             for symbol in unknowns:
                 reach = REACHES[len(seen)] if len(seen) < 2 and attempt < 20 else random.choice(REACHES)
-                offset = fmpq(random.randint(*reach), 19) * fmpq(4) ** (
-                    attempt // 50 * random.choice((-1, 0, 1))
-                )
+                offset = fmpq(random.randint(*reach), 19)
+                offset *= fmpq(4) ** (attempt // 50 * random.choice((-1, 0, 1)))  # ever bolder
                 point[symbol.name] = _choose(symbol, chosen, point, random, offset)
             valid = all(evaluate(part, point) for part in parts)
         except Unevaluable:
@@ -44,6 +43,16 @@ def points(conditions: Iterable[Basic], symbols: Iterable[Basic], seed: int = 0)
         if valid and (key := str(sorted(point.items()))) not in seen:
             seen.add(key)
             yield point
+
+
+def strict(condition: Basic) -> Basic:
+    """Without the boundary, if it is an inequality."""
+    weak = isinstance(condition, sp.Le | sp.Ge)
+    return relation(sp.Lt, condition.lts, condition.gts) if weak else condition
+
+
+def described(point: Point) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in sorted(point.items()))
 
 
 def _one_way(condition: Basic, random: Random) -> Sequence[Basic]:

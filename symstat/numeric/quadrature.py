@@ -111,7 +111,8 @@ class _Piece:
 
     def _edge(self, last: int, unseen: int) -> int:
         """A negligible node between the last coarse one and the first that cannot be evaluated."""
-        for index in range(last, unseen, COARSE // 8 if unseen > last else -COARSE // 8) if unseen else ():
+        step = COARSE // 8 if unseen > last else -COARSE // 8
+        for index in range(last, unseen or last, step):
             if size(self.term(index)) <= self.scale * NEGLIGIBLE * 2**16:
                 return index
         raise Unevaluable("a tail that neither dies away nor clearly diverges")

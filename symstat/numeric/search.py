@@ -1,7 +1,6 @@
-"""Crossings, maxima and limits of a function of one real variable."""
+"""Where a function of one real variable crosses 0, or a condition begins to hold."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from flint import arb, ctx, fmpq
@@ -14,12 +13,10 @@ from symstat.numeric.numbers import (
     Infinite,
     Unevaluable,
     Value,
-    accurately,
     ball,
     real,
     sign,
     size,
-    widened,
 )
 
 GRID = [arb(i / 12).sinh().mid() for i in range(-60, 61)]
@@ -72,12 +69,13 @@ def crossing(f: Function, lo: Value, hi: Value, bits: int = 52) -> Value:
             end = hi if side > 0 else lo
             if not sign(outer[1]) and not isinstance(end, Infinite) and reach > 8:
                 return end  # it reaches 0 only in the limit
-            left, right = (outer, inner[side])[:: side * -1]
+            left, right = (inner[side], outer) if side > 0 else (outer, inner[side])
             if changed and sign(left[1]):
                 return _narrow(f, *left, *right, bits=bits)
             inner[side] = outer
     for side, (_, value) in inner.items():
-        if not isinstance(end := hi if side > 0 else lo, Infinite) and size(value) < 2**-200:
+        end = hi if side > 0 else lo
+        if not isinstance(end, Infinite) and size(value) < 2**-200:
             return end
     raise Unevaluable("no crossing was found")
 
@@ -125,111 +123,3 @@ def least_integer(holds: Callable[[fmpq], bool], lo: Value, hi: Value) -> fmpq:
             return fmpq(above)
         near = far
     raise Unevaluable("the condition never changes")
-
-
-def limit(f: Function, point: Value, side: int) -> Value:
-    """The limit from above (side 1) or below, as the ball that holds two very near values."""
-    values = []
-    for bits in (6, 9, 100, 400, 1600):
-        distance = arb(2) ** bits
-
-        def near(distance: arb = distance) -> Value:
-            return f(point.sign * distance if isinstance(point, Infinite) else point + side / distance)
-
-        try:
-            value = ball(accurately(near, WORKING_BITS + bits, negligible=arb(2) ** -200))
-        except Unevaluable:
-            break
-        if value.rad() > (size(value) + 1) / 2**30:
-            break
-        values.append(value)
-    if len(values) < 2:
-        raise Unevaluable("a limit that cannot be approached")
-    before, last = values[-2:]
-    if size(last) > 2 * size(before) > 1:
-        return sign(last) * INF
-    return widened(last, size(last - before))
-
-
-def settled(f: Function, point: Value, side: int) -> Value:
-    """A limit that may not exist. It is approached through whole squares, odd and even in turn."""
-    values = []
-    for i, bits in enumerate((4, 8, 16, 32, 64, 128, 256)):
-        far = fmpq(2**bits + i % 2) ** 2
-        x = point.sign * far if isinstance(point, Infinite) else point + side / far
-        try:
-            value = accurately(partial(f, x), WORKING_BITS + 6 * bits, negligible=arb(2) ** -200)
-            vague = not isinstance(value, Infinite) and ball(value).rad() > (size(value) + 1) / 2**50
-        except (Unevaluable, ZeroDivisionError):
-            vague = True
-        if not vague:
-            values.append(value)
-        elif bits > 32:
-            break
-        else:
-            values.clear()
-    if len(values) < 3:
-        raise Unevaluable("a limit that cannot be approached")
-    first, second, last = values = values[-3:]
-    if any(isinstance(value, Infinite) for value in values):
-        if first is second is last:
-            return last
-        raise Unevaluable("a limit that does not settle")
-    before, change = ball(second - first), ball(last - second)
-    if size(change) <= (size(last) + 1) / 2**24 and size(before) <= (size(last) + 1) / 2**10:
-        return widened(ball(last), 2 * size(change))
-    # Even a logarithm gains twice as much each time, since the distance is squared.
-    if size(change) > 1.9 * size(before) > 16 and sign(before) == sign(change) == sign(last):
-        return sign(last) * INF
-    raise Unevaluable("a limit that does not settle")
-
-
-def maximisers(f: Function, edges: Sequence[Value]) -> tuple[Value, ...]:
-    """Where a function that is smooth between the edges is greatest; a level stretch gives its ends."""
-    ends = [(end, side) for lo, hi in pairwise(edges) for end, side in ((lo, 1), (hi, -1))]
-    found = [(end, limit(f, end, side)) for end, side in ends if not isinstance(end, Infinite)]
-    for lo, hi in pairwise(edges):
-        points = list(survey(f, lo, hi))
-        foot = None
-        for (a, left), (b, right) in pairwise(points):
-            if right > left:
-                foot = a
-            elif right < left and foot is not None:
-                found.append(_summit(f, foot, b))
-                foot = None
-    tops = best(found)
-    level = [len(best([(a, limit(f, a, 1)), (b, f((a + b) / 2))])) > 1 for a, b in pairwise(tops)]
-    return tuple(
-        x
-        for x, left, right in zip(tops, [False, *level], [*level, False], strict=True)
-        if not (left and right)
-    )
-
-
-def best(candidates: Sequence[tuple[Value, Value]]) -> tuple[Value, ...]:
-    """The points, in order, whose heights tie for the greatest."""
-    if any(height is INF for _, height in candidates):
-        winners = [x for x, height in candidates if height is INF]
-    else:
-        top = max((real(ball(height)) for _, height in candidates), key=arb.mid, default=None)
-        if top is None:
-            raise Unevaluable("no maximum was found")
-        winners = [x for x, height in candidates if not real(ball(height)) < top - size(top) / 2**80]
-    return distinct(winners)
-
-
-def distinct(values: Sequence[Value]) -> tuple[Value, ...]:
-    """In order, and with only the first of any that nearly coincide."""
-    kept: list[Value] = []
-    for x in values:
-        if all(size(x - other) > size(x).min(arb(1)) / 2**20 + 2**-24 for other in kept):
-            kept.append(x)
-    return tuple(sorted(kept, key=lambda x: ball(x).mid()))
-
-
-def _summit(f: Function, a: arb, b: arb) -> tuple[arb, Value]:
-    with ctx.workprec(4 * WORKING_BITS):
-        for _ in range(100):
-            left, right = ((2 * a + b) / 3).mid(), ((a + 2 * b) / 3).mid()
-            a, b = (left, b) if real(ball(f(left))).mid() < real(ball(f(right))).mid() else (a, right)
-        return a.union(b), f(a)

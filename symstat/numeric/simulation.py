@@ -1,7 +1,6 @@
 """Estimates from weighted draws, each as a ball of about four standard errors."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 import sympy as sp
@@ -12,18 +11,16 @@ from sympy.core.relational import Relational
 
 from symstat.core.build import INDEX, rebuild, relation, substitute
 from symstat.core.nodes import (
-    Binder,
     Observation,
     Quantity,
     RandomVariable,
     Statistic,
-    Sum,
     declared,
     loose_variables,
     outermost,
 )
-from symstat.numeric.draws import MOST_ROWS, REPEATS, Cube, Draws, placed
-from symstat.numeric.floats import Array, Columns, floats
+from symstat.numeric.draws import REPEATS, Draws
+from symstat.numeric.floats import Array, floats
 from symstat.numeric.numbers import Unevaluable, Value
 
 FEWEST_EFFECTIVE = 300
@@ -39,11 +36,11 @@ STATISTICS: dict[str, Callable[..., Array]] = {
 Snapped = sp.Function("Snapped")
 
 
-def _snapped(expr: Basic) -> Basic:
+def snapped(expr: Basic) -> Basic:
     """So that rounding errors do not decide a comparison of values that are equal."""
     if not expr.has(Relational, sp.floor, sp.ceiling):
         return expr
-    args = [*map(_snapped, expr.args)]
+    args = [*map(snapped, expr.args)]
     if isinstance(expr, Relational) and not expr.has(sp.oo, -sp.oo):
         return relation(expr.func, Snapped(args[0] - args[1]), 0)
     return rebuild(expr, [Snapped(*args)] if isinstance(expr, sp.floor | sp.ceiling) else args)
@@ -66,7 +63,7 @@ class Experiment:
             columns[INDEX.name] = np.arange(1.0, count + 1)[:, None]
         with np.errstate(all="ignore"):
             plain = substitute(expr, names)
-            found = floats(_snapped(plain) if self.draws.exact or not samples else plain, columns)
+            found = floats(snapped(plain) if self.draws.exact or not samples else plain, columns)
         return found if samples else np.broadcast_to(found, self.draws.weights.shape)
 
     def _column(self, part: Basic, samples: bool) -> Array:
@@ -83,11 +80,8 @@ class Experiment:
         return round(float(floats(index, self.draws.columns))) - 1
 
     def _statistic(self, statistic: Statistic) -> Array:
-        sample = next(
-            c
-            for v in loose_variables(statistic.body)
-            if (c := self.draws.columns.get(v.name, np.empty(0))).ndim == 2
-        )
+        columns = (self.draws.columns.get(v.name, np.empty(0)) for v in loose_variables(statistic.body))
+        sample = next(column for column in columns if column.ndim == 2)
         terms = np.where(np.isnan(sample), np.nan, self.values(statistic.body, True))
         terms = np.delete(terms, [self._place(member.index) for member in statistic.without], axis=0)
         with np.errstate(all="ignore"):
@@ -102,20 +96,17 @@ class Experiment:
         """E[X | Y] as the mean of X over the draws whose Y is nearly the same."""
         keys, weights = np.array([self.values(part) for part in quantity.given]), self.draws.weights
         distinct, bins = np.unique(np.round(np.nan_to_num(keys), 9), axis=1, return_inverse=True)
-        if quantity.name not in ("E", "P", "Var") or (
-            distinct.shape[1] > REGRESSION_BINS * 10 and len(keys) > 1
-        ):
+        too_many = distinct.shape[1] > REGRESSION_BINS * 10
+        if quantity.name not in ("E", "P", "Var") or (too_many and len(keys) > 1):
             raise Unevaluable("a conditional quantity that is too fine to simulate")
-        if distinct.shape[1] > REGRESSION_BINS * 10:
+        if too_many:
             bins = bins * REGRESSION_BINS // distinct.shape[1]
         bins = bins.ravel()
 
         def mean(values: Array) -> Array:
             with np.errstate(all="ignore"):
-                return (
-                    np.bincount(bins, np.where(weights != 0, values * weights, 0))
-                    / np.bincount(bins, weights)
-                )[bins]
+                totals = np.bincount(bins, np.where(weights != 0, values * weights, 0))
+                return (totals / np.bincount(bins, weights))[bins]
 
         values = self.values(quantity.subject).astype(float)
         squares = (values - mean(values)) ** 2
@@ -136,19 +127,19 @@ class Experiment:
             raise Unevaluable("no finite values in the simulation")
         if self.draws.exact:
             return arb(top.sum() / bottom.sum(), 1e-13 * np.abs(top).sum() / abs(bottom.sum()))
-        _require_spread(bottom)
+        require_spread(bottom)
         if top.any() and not np.isin(above, (0, 1)).all():
-            _require_spread(top)
+            require_spread(top)
         tops, bottoms = (side.reshape(REPEATS, -1).sum(axis=1) for side in (top, bottom))
-        return _ball(tops / bottoms, self.slack + 3 * bottom @ bottom / bottom.sum() ** 2)
+        return mean_of_blocks(tops / bottoms, self.slack + 3 * bottom @ bottom / bottom.sum() ** 2)
 
     def total(self, values: Array) -> Value:
         terms = values * self.draws.weights
         if self.draws.exact:
             return arb(terms.sum(), 1e-13 * np.abs(terms).sum())
         if terms.any():
-            _require_spread(terms)
-        return _ball(terms.reshape(REPEATS, -1).mean(axis=1), 0 if terms.any() else 2e-3)
+            require_spread(terms)
+        return mean_of_blocks(terms.reshape(REPEATS, -1).mean(axis=1), 0 if terms.any() else 2e-3)
 
     def near(self, pairs: Sequence[tuple[Expr, Expr]], scale: float, crowded: bool) -> Array:
         """The weight of each draw for a density of some functions at some values."""
@@ -174,7 +165,7 @@ class Experiment:
     def quantile(self, values: Array, within: Array, level: float) -> Value:
         sides = (side.reshape(self.blocks, -1) for side in (values, self.draws.weights * within))
         found = np.array([self.quantiles(x, weights, [level])[0] for x, weights in zip(*sides, strict=True)])
-        return arb(found[0], 1e-13 * abs(found[0])) if self.draws.exact else _ball(found, 1e-9)
+        return arb(found[0], 1e-13 * abs(found[0])) if self.draws.exact else mean_of_blocks(found, 1e-9)
 
     def are_independent(self, a: Array, b: Array, within: Array) -> bool:
         """Whether no event on one is seen to be correlated with one on the other."""
@@ -196,45 +187,12 @@ class Experiment:
         return bool(worst <= noise)
 
 
-def _require_spread(terms: Array) -> None:
+def require_spread(terms: Array) -> None:
     sizes = np.abs(terms) / np.abs(terms).max()
     if sizes.sum() ** 2 < FEWEST_EFFECTIVE * (sizes @ sizes) or np.abs(terms).max() > 1e100:
         raise Unevaluable("too few of the simulated points matter")
 
 
-def _ball(estimates: Array, least: float) -> arb:
+def mean_of_blocks(estimates: Array, least: float) -> arb:
     mean = estimates.mean()
     return arb(mean, 4 * estimates.std(ddof=1) / REPEATS**0.5 + least + 1e-4 * abs(mean))
-
-
-def nested(total: Binder, constants: Columns) -> arb | None:
-    """Integrals and sums that are nested too deeply for quadrature; None if every point gives 0."""
-    cube = Cube(2 * MOST_ROWS)
-    with np.errstate(all="ignore"):
-        terms = np.broadcast_to(_sample(total, constants, [cube.coordinate() for _ in range(6)]), cube.rows)
-    if np.iscomplexobj(terms):
-        raise Unevaluable("a complex integrand in several variables")
-    # Far out, a density of 0 times a factor that overflows is NaN.
-    terms = np.where(np.isfinite(terms), terms, 0)
-    if not terms.any():
-        return None
-    _require_spread(terms)
-    return _ball(terms.reshape(REPEATS, -1).mean(axis=1), 2e-4 * np.abs(terms).mean())
-
-
-def _sample(expr: Basic, columns: Columns, cube: list[Array]) -> Any:
-    """One unbiased estimate at each point. Integrals and sums enter `expr` linearly."""
-    if not expr.has(Binder):
-        return floats(_snapped(expr), columns)
-    if isinstance(expr, Binder):
-        variable, lo, hi = expr.span
-        steps = int(isinstance(expr, Sum))
-        x, weight = placed(cube[0], floats(lo, columns), floats(hi, columns) + steps)
-        return weight * _sample(expr.body, {**columns, variable.name: np.floor(x) if steps else x}, cube[1:])
-    if isinstance(expr, sp.Piecewise):
-        cases = np.broadcast_arrays(*(floats(case, columns) for _, case in expr.args))
-        return np.select(cases, [_sample(value, columns, cube) for value, _ in expr.args], np.nan)
-    if not (expr.is_Add or expr.is_Mul):
-        raise Unevaluable("an integral inside a function")
-    parts = np.broadcast_arrays(*(_sample(arg, columns, cube) for arg in expr.args))
-    return (np.sum if expr.is_Add else np.prod)(parts, axis=0)

@@ -34,9 +34,8 @@ def add_up(f: Function, lo: Value, hi: Value, kinks: Sequence[Value] = (), smoot
     """The sum over the integers from lo to hi. `smooth` says that f is so between them, past the kinks."""
     if lo is NEG_INF:
         cut = ZERO if hi is INF else hi
-        return add_up(lambda k: f(-k), -cut, INF, [-k for k in kinks], smooth) + add_up(
-            f, cut + 1, hi, kinks, smooth
-        )
+        below = add_up(lambda k: f(-k), -cut, INF, [-k for k in kinks], smooth)
+        return below + add_up(f, cut + 1, hi, kinks, smooth)
     cuts = sorted({int(lo), *(max(int(lo), -int(floor(-kink))) for kink in kinks)})
     stop = cuts[-1] + HEAD if hi is INF else int(hi) + 1
     terms = [term for a, b in pairwise([*cuts, stop]) for term in _terms(f, a, b, smooth)]

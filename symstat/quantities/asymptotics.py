@@ -7,8 +7,8 @@ from sympy import Basic, Expr, oo
 
 from symstat.calculus.evaluate import is_closed
 from symstat.calculus.growth import Approach
-from symstat.calculus.inverse import Interval
 from symstat.calculus.limits import take_limit
+from symstat.calculus.ranges import Interval
 from symstat.calculus.refine import refine
 from symstat.calculus.regions import where_true
 from symstat.calculus.tidy import tidy

@@ -5,7 +5,7 @@ from sympy import Basic, Expr, S, oo
 
 from symstat.calculus.evaluate import is_closed
 from symstat.calculus.factors import powers_of
-from symstat.calculus.inverse import Interval
+from symstat.calculus.ranges import Interval
 from symstat.calculus.refine import refine
 from symstat.calculus.regions import pieces
 from symstat.calculus.tidy import tidy

@@ -6,7 +6,7 @@ import sympy as sp
 from sympy import Expr, oo
 
 from symstat.calculus.growth import Approach, end_limits
-from symstat.calculus.inverse import Interval
+from symstat.calculus.ranges import Interval
 from symstat.calculus.regions import pieces
 from symstat.calculus.tidy import tidy
 from symstat.calculus.working import Working

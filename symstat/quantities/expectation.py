@@ -9,8 +9,7 @@ import sympy as sp
 from sympy import Basic, Expr, S
 
 from symstat.calculus.evaluate import evaluate, evaluate_case
-from symstat.calculus.growth import at
-from symstat.calculus.refine import refine
+from symstat.calculus.refine import at, refine
 from symstat.calculus.stairs import period
 from symstat.calculus.working import Working
 from symstat.core.build import only_if, substitute

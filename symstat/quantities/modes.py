@@ -7,17 +7,18 @@ import sympy as sp
 from sympy import Basic, Expr, oo
 
 from symstat.calculus.factors import expand_logarithm, monomials
-from symstat.calculus.growth import Approach, at
-from symstat.calculus.refine import refine
-from symstat.calculus.regions import Integers
+from symstat.calculus.growth import Approach
+from symstat.calculus.ranges import Integers
+from symstat.calculus.refine import at, refine
 from symstat.calculus.tidy import tidy
 from symstat.calculus.working import Working
 from symstat.calculus.zeros import cut, singular_parts, zeros
 from symstat.core.build import apply, split_product, substitute, symbols_in, whole
 from symstat.core.errors import Declined, ModelError
-from symstat.core.facts import Facts, difference
+from symstat.core.facts import Facts
 from symstat.core.law import Atom, Law, Part
 from symstat.core.nodes import ArgMax, IntegerArgMax, Quantity
+from symstat.core.relations import difference
 from symstat.core.ring import polynomial_in
 from symstat.core.signs import POSITIVE, Fact
 from symstat.core.step import Message

@@ -8,10 +8,11 @@ import sympy as sp
 from sympy import Expr, S, oo
 
 from symstat.calculus.evaluate import is_closed, value_of
-from symstat.calculus.growth import at, end_limits
+from symstat.calculus.growth import end_limits
 from symstat.calculus.integrals.substitution import centre_of
-from symstat.calculus.inverse import Interval, inverse, stages
-from symstat.calculus.refine import refine
+from symstat.calculus.inverse import inverse, stages
+from symstat.calculus.ranges import Interval
+from symstat.calculus.refine import at, refine
 from symstat.calculus.regions import pieces
 from symstat.calculus.tidy import tidy
 from symstat.calculus.working import Working

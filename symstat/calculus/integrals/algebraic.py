@@ -79,13 +79,8 @@ def trigonometric_substitution(goal: Goal) -> Rewrite | None:
     if facts.positive(-a, gap):
         angle = sp.asin((x - centre) / tidy(sp.sqrt(gap), facts))
     elif facts.positive(a, -gap):
-        steep = (
-            sum(
-                n * (2 if base in roots else len(polynomial_in(base, x) or ()) - 1)
-                for base, n in term.powers.items()
-            )
-            <= -2
-        )
+        degrees = {b: 2 if b in roots else len(polynomial_in(b, x) or ()) - 1 for b in term.powers}
+        steep = sum(n * degrees[base] for base, n in term.powers.items()) <= -2
         angle = (sp.atan if steep else sp.asinh)((x - centre) / tidy(sp.sqrt(-gap), facts))
     else:
         return None

@@ -163,7 +163,8 @@ def zeta_integral(goal: Goal) -> Rewrite | None:
     )
     if series.has(S.ComplexInfinity, S.NaN):
         return None
-    return recognised(goal, gamma(s) * series / c**s / sides[rising] ** m, "zeta integral", s=s)
+    dominant = sides[1] if rising else sides[0]
+    return recognised(goal, gamma(s) * series / c**s / dominant**m, "zeta integral", s=s)
 
 
 def _hurwitz(s: Expr, shift: Expr, sign: Expr) -> Expr:
@@ -171,7 +172,9 @@ def _hurwitz(s: Expr, shift: Expr, sign: Expr) -> Expr:
     if shift.is_Integer and 1 < shift < 12:
         return sign * (_hurwitz(s, shift - 1, sign) - (shift - 1) ** -s)
     if sign > 0:
-        return sp.zeta(s) if shift == 1 else (2**s - 1) * sp.zeta(s) if shift is S.Half else sp.zeta(s, shift)
+        if shift is S.Half:
+            return (2**s - 1) * sp.zeta(s)
+        return sp.zeta(s) if shift == 1 else sp.zeta(s, shift)
     if s == 1:
         return (sp.polygamma(0, expanded((shift + 1) / 2)) - sp.polygamma(0, shift / 2)) / 2
     if shift == 1:
@@ -197,9 +200,8 @@ def bessel_moment(goal: Goal) -> Rewrite | None:
         return recognised(
             goal, 2 ** (s - 2) * gamma((s - n) / 2) * gamma((s + n) / 2) / c**s, "Bessel moment", s=s
         )
-    if not (
-        term.made_of(x, bessel, phases=[x]) and facts.positive(r := -term.phases[x], a := s + n / 2, n + 1)
-    ):
+    r, a = -term.phases.get(x, S.Zero), s + n / 2
+    if not (term.made_of(x, bessel, phases=[x]) and facts.positive(r, a, n + 1)):
         return None
     a, z = tidy(a, facts), tidy(c**2 / (4 * r), facts)
     excess = expanded(a - n - 1)

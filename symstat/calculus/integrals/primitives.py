@@ -6,7 +6,7 @@ from sympy import Expr, S
 from symstat.calculus.factors import monomials, product
 from symstat.calculus.goal import Goal, Rewrite, Term, term_of
 from symstat.calculus.tidy import tidy
-from symstat.core.build import INFINITE, split_product
+from symstat.core.build import split_product
 from symstat.core.nodes import Bracket
 from symstat.core.ring import expanded, linear_in, polynomial_in
 from symstat.core.signs import ZERO
@@ -20,7 +20,7 @@ def short_polynomial(goal: Goal) -> Rewrite | None:
     coefficients = polynomial_in(goal.node.body, goal.x)
     if not coefficients or len(coefficients) > SHORT_DEGREE + 1:
         return None
-    if len(coefficients) == 1 and not {goal.lo, goal.hi} & {S.Infinity, S.NegativeInfinity}:
+    if len(coefficients) == 1 and goal.bounded:
         return Rewrite(coefficients[0] * (goal.hi - goal.lo), Message("constant integrand"))
     return antiderivative(goal)
 
@@ -151,7 +151,7 @@ def _root_of_a_quadratic(term: Term, goal: Goal) -> Expr | None:
 def _exponential_integral(term: Term, goal: Goal) -> Expr | None:
     """exp(r*x)/x^n, on a bounded interval."""
     x, n = goal.x, -term.power(goal.x)
-    if not (term.made_of(x, phases=[x]) and _is_degree(n - 1)) or {goal.lo, goal.hi} & set(INFINITE):
+    if not (term.made_of(x, phases=[x]) and _is_degree(n - 1)) or not goal.bounded:
         return None
     if goal.facts.decide(r := term.phases[x], ZERO):
         return None

@@ -102,9 +102,7 @@ def by_parts(goal: Goal) -> Rewrite | None:
         return None
     # Where u is infinite at an end, take the antiderivative that vanishes there.
     ends = zip(*(end_limits(f, x, goal.lo, goal.hi, goal.facts) for f in (u, v)), strict=True)
-    v = tidy(
-        v - next((value for u_end, value in ends if u_end in INFINITE and value not in NOT_FINITE), 0),
-        goal.inside,
-    )
+    offset = next((value for u_end, value in ends if u_end in INFINITE and value not in NOT_FINITE), 0)
+    v = tidy(v - offset, goal.inside)
     after = term.constant * (Bracket.over(u * v, *goal.node.span) - goal.like(v * u.diff(x)))
     return Rewrite(after, Message("by parts", u=u, dv=dv))

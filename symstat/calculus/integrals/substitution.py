@@ -60,11 +60,9 @@ def _clear_roots(body: Expr, g: Expr, u: Expr, facts: Facts) -> Expr:
     wave = sp.sin(u) if g.func is sp.asin else sp.cos(u)
     if g.func in (sp.asin, sp.acos) and (1 - wave) in powers and (1 + wave) in powers:
         shared = min(powers[1 - wave], powers[1 + wave], key=sp.default_sort_key)
-        powers[1 - wave], powers[1 + wave], powers[1 - wave**2] = (
-            powers[1 - wave] - shared,
-            powers[1 + wave] - shared,
-            shared,
-        )
+        powers[1 - wave] -= shared
+        powers[1 + wave] -= shared
+        powers[1 - wave**2] = shared
     return refine(sp.Mul(*(substitute(base, squares) ** n for base, n in powers.items())), facts)
 
 
@@ -103,7 +101,7 @@ def standardise(goal: Goal) -> Rewrite | None:
     if not goal.term.phases and len(goal.term.powers) == 1 and linear_in(next(iter(goal.term.powers)), x):
         return None  # it has an antiderivative as it stands
     slope = _awkward_forms(goal.node.body, x)[0].diff(x)
-    scale = slope if goal.facts.positive(slope) else -slope if goal.facts.positive(-slope) else S.One
+    scale = next(filter(goal.facts.positive, (slope, -slope)), S.One)
     return change_variable(
         goal, tidy(scale * (x - centre), goal.facts), "zwv", "substitute" if scale == 1 else "standardise"
     )
@@ -173,13 +171,7 @@ def _candidates(goal: Goal) -> Iterator[Expr]:
         parts = dict(monomials(base, x, goal.inside))
         if len(parts) == 2 and (unit := parts.pop(S.One, None)) is not None:
             ((g, coefficient),) = parts.items()
-            if (
-                g == x
-                and goal.lo not in INFINITE
-                and goal.hi not in INFINITE
-                and len(inner) == 1
-                and not term.phases
-            ):
+            if g == x and goal.bounded and len(inner) == 1 and not term.phases:
                 yield positive(base / unit) if goal.facts.nonzero(unit) else base
             yield rescaled(coefficient / unit, g) if goal.facts.nonzero(unit) else g
         elif len(terms := polynomial_in(base, x) or ()) == 3 and goal.facts.nonzero(terms[2]):
@@ -194,10 +186,8 @@ def _candidates(goal: Goal) -> Iterator[Expr]:
             yield (sp.cos if isinstance(function, sp.sin) else sp.sin)(function.args[0])
         if not isinstance(function, sp.exp | sp.log):
             yield function.args[-1]
-    if x in term.powers and not term.powers[x].is_Integer:
-        yield x ** (
-            term.powers[x] + 1 if not term.powers[x].is_Rational else sp.Rational(1, term.powers[x].q)
-        )
+    if not (n := term.power(x)).is_Integer:
+        yield x ** (sp.Rational(1, n.q) if n.is_Rational else n + 1)
     if goal.hi is oo and goal.facts.nonnegative(goal.lo) and inner:
         yield x / (1 + x) if goal.lo == 0 else goal.lo / x
 
@@ -211,7 +201,7 @@ def _affine(goal: Goal, bases: list[Expr]) -> Iterator[Expr]:
     above = [root for root in reversed(roots) if goal.facts.at_most(goal.hi, root)]
     if below and above:
         yield (x - below[0]) / (above[0] - below[0])
-    if goal.lo not in INFINITE and goal.hi not in INFINITE:
+    if goal.bounded:
         yield (x - goal.lo) / (goal.hi - goal.lo)
     elif goal.lo not in INFINITE or goal.hi not in INFINITE:
         yield x - goal.lo if goal.hi is oo else goal.hi - x

@@ -64,11 +64,8 @@ def damped_wave(goal: Goal) -> Rewrite | None:
     if goal.spans(-oo, oo) and term.made_of(wave, phases=[x**2]) and term.phases[x**2] == -S.Half:
         value = sp.sqrt(2 * sp.pi) * sp.exp(-(frequency**2) / 2) * sp.cos(shift)
         return recognised(goal, value, "Gaussian wave", b=frequency)
-    if (
-        goal.spans(0, oo)
-        and term.made_of(x, wave, phases=[x])
-        and facts.positive(s := term.power(x) + 1, r := -term.phases[x])
-    ):
+    s, r = term.power(x) + 1, -term.phases.get(x, S.Zero)
+    if goal.spans(0, oo) and term.made_of(x, wave, phases=[x]) and facts.positive(s, r):
         value = gamma(s) * sp.cos(shift + s * sp.atan(frequency / r)) / (r**2 + frequency**2) ** (s / 2)
         return recognised(goal, value, "gamma wave", s=s, r=r, b=frequency)
     return None
@@ -77,7 +74,7 @@ def damped_wave(goal: Goal) -> Rewrite | None:
 def bessel_i_integral(goal: Goal) -> Rewrite | None:
     """exp(k*cos(x))*cos(n*x) over a whole turn is 2*pi*I_n(k). DLMF 10.32.3."""
     x, term = goal.x, goal.term
-    turn = goal.lo not in (-oo,) and goal.hi is not oo and expanded(goal.hi - goal.lo) == 2 * sp.pi
+    turn = goal.lo is not -oo and goal.hi is not oo and expanded(goal.hi - goal.lo) == 2 * sp.pi
     if len(term.phases) != 1 or not (turn or goal.spans(0, sp.pi)):
         return None
     ((phase, k),) = term.phases.items()

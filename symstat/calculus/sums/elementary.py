@@ -9,8 +9,9 @@ from sympy.concrete.gosper import gosper_term
 from symstat.calculus.factors import expand_logarithm, product
 from symstat.calculus.gammas import in_gammas
 from symstat.calculus.goal import Goal, Rewrite
-from symstat.calculus.growth import Approach, at
+from symstat.calculus.growth import Approach
 from symstat.calculus.integrals.algebraic import as_partial_fractions
+from symstat.calculus.refine import at
 from symstat.calculus.sums.summand import summand_of
 from symstat.calculus.tidy import tidy
 from symstat.core.build import NOT_FINITE, apply, raised, split_product, substitute
@@ -29,7 +30,7 @@ def converges(z: Expr, goal: Goal) -> bool:
 def power_sums(goal: Goal) -> Rewrite | None:
     """Faulhaber's formula."""
     coefficients = polynomial_in(goal.node.body, goal.x)
-    if not coefficients or goal.hi is oo or goal.lo is -oo:
+    if not coefficients or not goal.bounded:
         return None
     if not goal.in_order():
         return Rewrite(S.Zero, Message("no terms"))
@@ -182,7 +183,7 @@ def rational_series(goal: Goal) -> Rewrite | None:
         if goal.hi is not oo and facts.integer(c):
             value += constant * _power_sum(s, goal.lo + c, goal.hi + c)
             continue
-        ends = [goal.lo + c] + [goal.hi + c + 1] * (goal.hi is not oo)
+        ends = [goal.lo + c] if goal.hi is oo else [goal.lo + c, goal.hi + c + 1]
         tails = [-sp.polygamma(0, end) if s == 1 else sp.zeta(s, end) for end in ends]
         value += constant * (tails[0] - sum(tails[1:]))
         residues += constant if s == 1 else 0

@@ -4,8 +4,8 @@ import sympy as sp
 from sympy import Expr, S, oo
 
 from symstat.calculus.goal import Goal, Rewrite
-from symstat.calculus.growth import at
-from symstat.calculus.regions import MOST_LISTED, Integers
+from symstat.calculus.ranges import MOST_LISTED, Integers
+from symstat.calculus.refine import at
 from symstat.calculus.sums.hypergeometric import natural_range
 from symstat.calculus.sums.summand import MANY, summand_of
 from symstat.calculus.tidy import tidy
@@ -30,7 +30,7 @@ def _terms(goal: Goal, lo: Expr, hi: Expr, most: int) -> Expr | None:
 
 
 def few_terms(goal: Goal) -> Rewrite | None:
-    if goal.hi is not oo and goal.lo is not -oo and goal.facts.positive(goal.lo - goal.hi):
+    if goal.bounded and goal.facts.positive(goal.lo - goal.hi):
         return Rewrite(S.Zero, Message("no terms"))
     total = _terms(goal, goal.lo, goal.hi, FEW)
     return None if total is None else Rewrite(total, Message("write out"))
@@ -65,7 +65,7 @@ def reflect(goal: Goal) -> Rewrite | None:
 def count_backwards(goal: Goal) -> Rewrite | None:
     """A finite sum that divides by c - k is one that divides by j."""
     k, term = goal.x, summand_of(goal)
-    if goal.lo is -oo or goal.hi is oo or not term.plain:
+    if not goal.bounded or not term.plain:
         return None
     lines = [linear_in(base, k) for base, n in term.others.items() if not (n.is_Integer and n > 0)]
     centres = [-line[0] / line[1] for line in lines if line and line[1].is_Number]

@@ -8,7 +8,8 @@ import sympy as sp
 from sympy import Basic, Expr, S, oo
 
 from symstat.calculus.factors import powers_of, product
-from symstat.calculus.inverse import Interval, inverse
+from symstat.calculus.inverse import inverse
+from symstat.calculus.ranges import Interval
 from symstat.calculus.tidy import shortest, size, tidy
 from symstat.core.build import NOT_FINITE, apply, depends, relation, substitute, symbols_in
 from symstat.core.errors import Declined, ModelError

@@ -7,7 +7,8 @@ import sympy as sp
 from sympy import Basic, Expr, oo
 
 from symstat.calculus.evaluate import is_closed
-from symstat.calculus.inverse import Interval, inverse
+from symstat.calculus.inverse import inverse
+from symstat.calculus.ranges import Interval
 from symstat.calculus.tidy import size, tidy
 from symstat.core.build import NOT_FINITE, conjuncts, depends, relation, substitute, symbols_in
 from symstat.core.errors import Declined, ModelError, NoClosedForm

@@ -9,7 +9,8 @@ from contextlib import suppress
 import sympy as sp
 from sympy import Expr, S, oo
 
-from symstat.calculus.inverse import Interval, inverse
+from symstat.calculus.inverse import inverse
+from symstat.calculus.ranges import Interval
 from symstat.calculus.tidy import tidy
 from symstat.core.build import INFINITE, NOT_FINITE, depends, relation, substitute, symbols_in
 from symstat.core.errors import Declined

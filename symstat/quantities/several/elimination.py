@@ -6,7 +6,7 @@ from dataclasses import replace
 import sympy as sp
 from sympy import Expr
 
-from symstat.calculus.inverse import Interval
+from symstat.calculus.ranges import Interval
 from symstat.calculus.refine import refine
 from symstat.calculus.regions import negation
 from symstat.calculus.tidy import tidy

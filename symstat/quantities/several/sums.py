@@ -7,7 +7,7 @@ import sympy as sp
 from sympy import Basic, Expr, S, oo
 
 from symstat.calculus.evaluate import is_closed
-from symstat.calculus.inverse import Interval
+from symstat.calculus.ranges import Interval
 from symstat.calculus.regions import pieces
 from symstat.calculus.tidy import tidy
 from symstat.calculus.working import Working

@@ -22,10 +22,11 @@ from symstat.core.build import (
     whole_subject,
 )
 from symstat.core.errors import Declined
-from symstat.core.facts import RELATIONS, Facts, fact_of
+from symstat.core.facts import Facts
 from symstat.core.law import Atom, Lattice
 from symstat.core.network import Laws
 from symstat.core.nodes import Integral, RandomVariable, Sum
+from symstat.core.relations import RELATIONS, fact_of
 from symstat.core.ring import linear_in
 from symstat.core.signs import NEGATIVE, POSITIVE
 
