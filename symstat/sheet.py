@@ -20,6 +20,11 @@ class Entry:
     derivation: Derivation | None
     problem: str = ""
 
+    def data(self) -> dict[str, Any]:
+        if self.derivation:
+            return {"title": self.title, **self.derivation.data()}
+        return {"title": self.title, "question": self.question, "problem": self.problem}
+
 
 @dataclass(frozen=True, repr=False)
 class Sheet(Renderable):
@@ -39,19 +44,7 @@ class Sheet(Renderable):
         )
 
     def data(self) -> dict[str, Any]:
-        return {
-            "entries": [
-                {
-                    "title": entry.title,
-                    **(
-                        entry.derivation.data()
-                        if entry.derivation
-                        else {"question": entry.question, "problem": entry.problem}
-                    ),
-                }
-                for entry in self.entries
-            ]
-        }
+        return {"entries": [entry.data() for entry in self.entries]}
 
     def __repr__(self) -> str:
         return f"<Sheet: {', '.join(entry.question for entry in self.entries)}>"

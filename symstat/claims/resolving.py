@@ -9,7 +9,7 @@ from sympy import Basic, Expr, S
 
 from symstat.checking.definitions import Definitions
 from symstat.claims.outcome import Undecided
-from symstat.core.build import NOT_FINITE, parameter, rebuild, substitute, symbols_in, whole
+from symstat.core.build import NOT_FINITE, arms, parameter, rebuild, substitute, symbols_in, whole
 from symstat.core.errors import Declined, ModelError, SymstatError
 from symstat.core.facts import Split
 from symstat.core.memo import memo
@@ -48,7 +48,7 @@ def _in_notation(conditions: Sequence[Basic]) -> list[str]:
 def branches(formula: Basic) -> list[tuple[Basic, Basic]]:
     """Each value, with all that must hold for it."""
     found, earlier = [], list[Basic]()
-    for value, condition in formula.args if isinstance(formula, sp.Piecewise) else [(formula, sp.true)]:
+    for value, condition in arms(formula):
         found.append((value, sp.And(*earlier, condition)))
         earlier.append(sp.Not(condition).to_nnf(simplify=False))
     return found

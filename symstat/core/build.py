@@ -106,6 +106,16 @@ def piecewise(branches: Iterable[tuple[Basic, Basic]]) -> Expr:
     return pairs[0].expr if pairs[0].cond is sp.true else Basic.__new__(sp.Piecewise, *pairs)
 
 
+def arms(expr: Basic) -> Sequence[tuple[Expr, Basic]]:
+    """Each value and its condition, of a formula that may be in cases."""
+    return expr.args if isinstance(expr, sp.Piecewise) else [(expr, sp.true)]
+
+
+def components(expr: Basic) -> tuple[Expr, ...]:
+    """The members of a tuple; anything else has one."""
+    return expr.args if isinstance(expr, sp.Tuple) else (expr,)
+
+
 def only_if(condition: Basic, value: Expr = S.One) -> Expr:
     """The value where the condition holds, and 0 elsewhere."""
     return piecewise([(value, condition), (S.Zero, sp.true)])

@@ -63,6 +63,11 @@ def typed_kernel(subject: Basic, given: Basic, laws: Laws) -> Law | None:
     return Law(law.x, tuple(parts)) if len(parts) == len(law.parts) else None
 
 
+def gives_a_value(part: Basic, fixed: Mapping[Basic, Basic]) -> bool:
+    """Whether this part of a condition is one of those that `fixed_values` took."""
+    return isinstance(part, sp.Eq) and any(fixed.get(a) == b for a, b in (part.args, part.args[::-1]))
+
+
 def fixed_values(subject: Basic, given: Basic, laws: Laws) -> dict[Basic, Basic]:
     """The values in a condition such as N = n that can simply be put into the laws that remain.
 

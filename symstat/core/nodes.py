@@ -1,6 +1,6 @@
 """Expression nodes for work still to be done. Each has a numerical value, so a step can be checked."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from importlib import import_module
 from typing import Any, Self
 
@@ -63,6 +63,14 @@ class Quantity(Printed):
     @property
     def options(self) -> tuple[Expr, ...]:
         return self.args[3:]
+
+    @property
+    def arguments(self) -> sp.Tuple:
+        """The subject, the condition and the options."""
+        return sp.Tuple(*self.args[1:])
+
+    def each_argument(self, change: Callable[[Basic], Basic]) -> Self:
+        return type(self)(self.args[0], *map(change, self.args[1:]))
 
     def another(self, name: str, subject: Basic, *options: Expr) -> Self:
         """A different quantity under the same condition."""

@@ -10,14 +10,14 @@ from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts
 from symstat.core.memo import memo
 from symstat.core.network import Laws
-from symstat.core.nodes import RandomVariable
+from symstat.core.nodes import Quantity, RandomVariable
 from symstat.core.step import Step
 from symstat.model.assumptions import Assumptions
 from symstat.model.customs import customs
 from symstat.model.events import Space, event_space
+from symstat.model.forms import named_within
 from symstat.model.laws import build_laws, requirements, variables_of, varies
 from symstat.model.statements import Statements, read_statements
-from symstat.model.typed import named_within
 from symstat.model.unknowns import solve_unknowns
 from symstat.notation.reader import Reader
 
@@ -40,6 +40,16 @@ class Model:
             expr = substitute(expr, {variable: definition})
         return expr
 
+    def in_full(self, quantity: Quantity, facts: Facts) -> Quantity:
+        """Spelt out, and with the value of each symbol that has one."""
+        return quantity.each_argument(lambda argument: facts.reduce(self.spelt_out(argument)))
+
+    @property
+    def last_variable(self) -> RandomVariable:
+        if not self.laws:
+            raise ModelError("the model declares no random variable; write one, such as X ~ Poisson(lam)")
+        return [*self.laws, *self.definitions][-1]
+
 
 @memo
 def build_model(given: str) -> Model:
@@ -52,7 +62,7 @@ def build_model(given: str) -> Model:
             return customary
         raise ModelError(f"this model could not be confirmed to be a distribution: {reason}") from None
     pinned = len(model.assumptions.facts.values) > len(stated.facts.values) and not statements.unknowns
-    return (pinned and _by_custom(statements, stated)) or model
+    return (_by_custom(statements, stated) or model) if pinned else model
 
 
 def _built(statements: Statements, assumptions: Assumptions) -> Model:

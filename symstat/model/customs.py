@@ -33,7 +33,8 @@ def customs(statements: Statements, all_of_them: bool) -> Iterator[Basic]:
 
 
 def _positive(formula: Basic, divisors: bool) -> Iterator[Basic]:
-    for part in formula.atoms(sp.gamma, sp.beta, *(sp.factorial, sp.binomial) * divisors):
+    counting = (sp.factorial, sp.binomial) if divisors else ()
+    for part in formula.atoms(sp.gamma, sp.beta, *counting):
         yield from (
             symbol for arg in part.args for symbol in _factors(arg) if divisors or symbols_in(arg) == {symbol}
         )

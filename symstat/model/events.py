@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import combinations, product
 
 import sympy as sp
@@ -118,11 +119,12 @@ class Space:
             choices = [
                 (e, u) for e in pending for u in (*sorted(unknowns(e), key=_size, reverse=True), *asked)
             ]
-            found = next((solved for e, u in choices for solved in self._linear(e, u, asked)), None)
-            found = found or next((solved for e, u in choices for solved in self._root(e, u)), None)
-            found = found or next(
-                (solved for e, u in choices for solved in self._linear(e, u, asked, True)), None
+            ways = (
+                partial(self._linear, asked=asked),
+                self._root,
+                partial(self._linear, asked=asked, assuming=True),
             )
+            found = next((solved for way in ways for e, u in choices for solved in way(e, u)), None)
             if found is None and any(not symbols_in(equation) for equation in pending):
                 raise ModelError("the stated probabilities contradict each other")
             if found is None:
@@ -146,7 +148,8 @@ class Space:
                 roots = {r for r in zeros(equation, Interval(u, -sp.oo, sp.oo, Facts())) if 0 <= r <= 1}
             except Split:
                 return
-            yield from [{u: roots.pop()}] if len(roots) == 1 else []
+            if len(roots) == 1:
+                yield {u: roots.pop()}
 
 
 def unknowns(expr: Basic) -> set[Expr]:
@@ -218,4 +221,4 @@ def _empty_cells(space: Space) -> Outcomes:
 
 
 def is_about_events(quantity: Quantity) -> bool:
-    return any(isinstance(variable, Event) for variable in random_variables(sp.Tuple(*quantity.args[1:])))
+    return any(isinstance(variable, Event) for variable in random_variables(quantity.arguments))

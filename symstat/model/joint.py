@@ -30,8 +30,9 @@ from symstat.core.law import Atom, Lattice, Law, Part, Stretch
 from symstat.core.nodes import Quantity, RandomVariable
 from symstat.core.step import Message, Step, almost_everywhere
 from symstat.core.text import text
+from symstat.model.forms import pairs
 from symstat.model.parts import span, taking_a_value
-from symstat.model.typed import Declaration, pairs
+from symstat.model.typed import Declaration
 from symstat.notation.syntax import Node
 from symstat.numeric.evaluate import evaluate as numerically
 from symstat.numeric.numbers import sign

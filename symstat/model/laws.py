@@ -18,11 +18,12 @@ from symstat.core.nodes import RandomVariable, random_variables
 from symstat.core.step import Step
 from symstat.core.text import text
 from symstat.model.assumptions import Assumptions
+from symstat.model.forms import FORMS, named_within
 from symstat.model.joint import joint_laws
 from symstat.model.multivariate import USAGE, Multivariate
 from symstat.model.parts import taking_a_value
 from symstat.model.statements import Draw, Statements
-from symstat.model.typed import FORMS, Declaration, named_within
+from symstat.model.typed import Declaration
 from symstat.notation.reader import Reader
 
 Declared = tuple[Laws, list[Declaration]]
@@ -87,7 +88,7 @@ def _drawn(
         own = {name: x for v, x in zip(draw.variables, xs, strict=True) for name in (v.name, x.name)}
         reader = reader.binding({name: old.xreplace(values) for name, old in reader.meanings.items()} | own)
 
-    parents = frozenset({*values.values(), *[INDEX] * (draw.size is not None)})
+    parents = frozenset({*values.values(), INDEX} if draw.size is not None else values.values())
 
     def build(local: Facts) -> list[Law]:
         made.append(first := Declaration(xs[0], reader, local, unknowns, parents))
@@ -95,7 +96,7 @@ def _drawn(
 
     cases = by_cases(build, facts, parents)
     back = {value: parent for parent, value in values.items()}
-    joined = (_joined([Case(c.facts, c.path, c.value[i]) for c in cases], facts) for i in range(len(xs)))
+    joined = (one_law([Case(c.facts, c.path, c.value[i]) for c in cases], facts) for i in range(len(xs)))
     return [law.substituted(back) if back else law for law in joined]
 
 
@@ -120,14 +121,14 @@ def build_laws(
 ) -> tuple[Laws, Assumptions, tuple[Step, ...]]:
     assumptions, cases = assumptions.narrowed(partial(declare, statements))
     laws = {
-        variable: _joined([Case(c.facts, c.path, c.value[0][variable]) for c in cases], assumptions.facts)
+        variable: one_law([Case(c.facts, c.path, c.value[0][variable]) for c in cases], assumptions.facts)
         for variable in cases[0].value[0]
     }
     steps = {(s.before, s.after): s for case in cases for made in case.value[1] for s in made.steps}
     return laws, assumptions, tuple(steps.values())
 
 
-def _joined(cases: list[Case[Law]], facts: Facts) -> Law:
+def one_law(cases: list[Case[Law]], facts: Facts) -> Law:
     """One law whose parts say in which case they apply."""
     groups: dict[Law, list[Case[Law]]] = {}
     for case in sorted(cases, key=lambda case: len(case.facts.values)):

@@ -114,7 +114,7 @@ class Multivariate:
     def _multivariatenormal(self) -> Iterator[Law]:
         found = regressions(self.variables, *self._mean_and_covariance(), self.facts)
         for x, (mean, variance) in zip(self.xs, found, strict=True):
-            yield normal(x, mean, variance, self.facts)
+            yield Named.of("Normal", mean=mean, var=variance).law(x, self.facts)
 
     def _multinomial(self) -> Iterator[Law]:
         trials, weights = self._arguments("n", "p")
@@ -179,5 +179,6 @@ def regressions(
             matrix[j] = [tidy(a - slope * b, facts) for a, b in zip(matrix[j], matrix[i], strict=True)]
 
 
-def normal(x: Expr, mean: Expr, variance: Expr, facts: Facts) -> Law:
-    return Named.of("Normal", mean=mean, var=variance).law(x, facts)
+def mean_and_variance(normal: Law) -> tuple[Expr, Expr]:
+    given = dict(normal.parameters)
+    return given["mean"], given["var"] if "var" in given else given["sd"] ** 2

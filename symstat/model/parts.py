@@ -55,7 +55,8 @@ def restricted(law: Law, event: Basic, facts: Facts) -> Law:
     x, event, kept = law.x, facts.reduce(event), list[Part]()
     for part in present(law, facts):
         if isinstance(part, Atom):
-            kept += [part] if facts.settle(chosen(substitute(event, {x: part.lo}), facts)) else []
+            if facts.settle(chosen(substitute(event, {x: part.lo}), facts)):
+                kept.append(part)
             continue
         repeats = (
             period(event, x) > 1

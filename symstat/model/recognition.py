@@ -18,6 +18,7 @@ from symstat.calculus.tidy import size, tidy
 from symstat.core.build import (
     INFINITE,
     NOT_FINITE,
+    arms,
     bound,
     depends,
     parameter,
@@ -254,11 +255,8 @@ def _generating(name: str, unit: Expr) -> tuple[Expr, Facts]:
         value = tidy(value.rewrite((sp.cos, sp.sin), sp.exp), facts)
     else:
         value = value_of(law.expectation(sp.exp(t * x)), facts)
-    formula = value.args[0].expr if isinstance(value, sp.Piecewise) else value
-    conditions = value.args[0].cond if isinstance(value, sp.Piecewise) else sp.true
-    return substitute(formula, {t: X}), pattern.facts.within(X, S.Zero, oo).assume(
-        substitute(conditions, {t: X})
-    )
+    formula, condition = (substitute(side, {t: X}) for side in arms(value)[0])
+    return formula, pattern.facts.within(X, S.Zero, oo).assume(condition)
 
 
 def by_generating_function(formula: Expr, where: Interval, names: Sequence[str], unit: Expr) -> Law | None:
@@ -284,8 +282,6 @@ def distribution(named: Named, x: Expr, facts: Facts) -> Distribution:
     for keyword, (stands_for, _) in family.alternatives.items():
         values[keyword] = tidy(named.given.get(keyword) or named.alternative(keyword, facts), facts)
         if size(values[keyword]) < size(values[stands_for]):
-            shown = {
-                keyword if word == stands_for else word: values[keyword if word == stands_for else word]
-                for word in shown
-            }
+            words = (keyword if word == stands_for else word for word in shown)
+            shown = {word: values[word] for word in words}
     return Distribution.of(Named(family, shown).law(x, facts), values)

@@ -11,8 +11,8 @@ from symstat.core.build import conjuncts, parameter, substitute
 from symstat.core.errors import ModelError
 from symstat.core.nodes import Event, Observation, Quantity, RandomVariable, Statistic, random_variables
 from symstat.core.text import text
+from symstat.model.forms import FORMS, require_a_law
 from symstat.model.multivariate import remainder
-from symstat.model.typed import FORMS
 from symstat.notation.reader import Reader, names_in
 from symstat.notation.syntax import Node, parse
 from symstat.notation.vocabulary import CONSTANTS
@@ -55,10 +55,7 @@ class Statements:
         return variable
 
     def draw(self, left: Node, call: Node) -> None:
-        if call.kind != "call":
-            raise call.error(
-                "expected a distribution here, such as Normal(mean=0, sd=1) or density(2*x, 0 < x < 1)"
-            )
+        require_a_law(call)
         if left.kind != "call":
             names = left.children if left.kind == "group" else (left,)
             if len(names) > MOST_JOINT:

@@ -23,35 +23,13 @@ from symstat.core.nodes import DerivativeAt, Integral, Unsolved
 from symstat.core.signs import NONZERO, POSITIVE, ZERO
 from symstat.core.step import Step
 from symstat.core.text import text
+from symstat.model.forms import FORMS, pairs
 from symstat.model.multivariate import USAGE
 from symstat.model.named import Named, without_double_counting
 from symstat.model.parts import in_order, includes, mass, restricted, span
 from symstat.model.validity import may_be_infinite, negative_place, wrong_total
 from symstat.notation.reader import Reader
 from symstat.notation.syntax import Node
-
-FORMS = ("density", "kernel", "cdf", "hazard", "pmf", "table", "mixture", "truncated")
-
-
-def named_within(call: Node, reader: Reader) -> list[Named]:
-    """The named families that a declaration uses."""
-    if call.kind != "call":
-        raise call.error(
-            "expected a distribution here, such as Normal(mean=0, sd=1) or density(2*x, 0 < x < 1)"
-        )
-    form = call.text.lower()
-    if form not in FORMS:
-        return [] if form in USAGE else [Named.read(call, reader, (*FORMS, *USAGE))]
-    inner = [law for _, law in pairs(call)] if form == "mixture" else call.children[: form == "truncated"]
-    return [named for law in inner for named in named_within(law, reader)]
-
-
-def pairs(call: Node) -> list[tuple[Node, ...]]:
-    for item in call.children or [call]:
-        if item.kind != "pair":
-            example = "1: 1/2, 2: 1/2" if call.text.lower() == "table" else "w: a law, 1 - w: another"
-            raise item.error(f"write {call.text}({example})")
-    return [item.children for item in call.children]
 
 
 @dataclass
@@ -162,11 +140,12 @@ class Declaration:
         return self.checked(Law(self.x, tuple(self._pieces(call))), "density")
 
     def _pmf(self, call: Node) -> Law:
-        for part in self._pieces(call, Lattice):
+        parts = self._pieces(call, Lattice)
+        for part in parts:
             for rounded in sp.Tuple(part.lo, part.hi).atoms(sp.floor, sp.ceiling):
                 if rounded.args[0].is_Symbol and not self.facts.settle(whole(rounded.args[0])):
                     raise ModelError(f"{text(rounded.args[0])} must be an integer")
-        return self.checked(Law(self.x, tuple(self._pieces(call, Lattice))), "pmf")
+        return self.checked(Law(self.x, tuple(parts)), "pmf")
 
     def _table(self, call: Node) -> Law:
         entries = [(self.value(value), self.probability(weight)) for value, weight in pairs(call)]
@@ -239,7 +218,8 @@ class Declaration:
             work = Working(DerivativeAt.over(piece.formula, x, x, S.One), span(piece, x, facts).inside)
             work.then(tidy(piece.formula.diff(x), work.facts), "density from cdf")
             if work.line != 0:
-                self.steps += work.steps if not self.unknowns else []
+                if not self.unknowns:
+                    self.steps += work.steps
                 parts.append(replace(piece, formula=work.line, primitive=piece.formula))
             level = end
         law = Law(x, (*parts, *self._jump(smooth[-1].hi, level, S.One)))

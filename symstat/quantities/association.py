@@ -40,7 +40,8 @@ def covariance(solver: Solver, work: Working, quantity: Quantity) -> None:
     if not random_variables(quantity.options[0]):
         work.then(S.Zero, "bilinearity")
     else:
-        solver.first_of([*BY_STRUCTURE * (quantity.given is sp.true), _from_means], work, quantity)
+        routes = BY_STRUCTURE if quantity.given is sp.true else ()
+        solver.first_of([*routes, _from_means], work, quantity)
 
 
 def _from_means(solver: Solver, work: Working, quantity: Quantity) -> None:
@@ -126,7 +127,7 @@ def _of_events(solver: Solver, work: Working, quantity: Quantity) -> None:
 
 
 def _by_table(solver: Solver, work: Working, quantity: Quantity) -> None:
-    if quantity.given is not sp.true or symbols_in(sp.Tuple(*quantity.args[1:])) - set(solver.laws):
+    if quantity.given is not sp.true or symbols_in(quantity.arguments) - set(solver.laws):
         raise Declined("not a plain table")
     joint, rows, columns = (
         table(solver, *sides)
@@ -168,13 +169,18 @@ def _on_a_detour(solver: Solver, quantity: Quantity, facts: Facts) -> Expr:
         return solver.apart(quantity, facts)
 
 
+def _describing_function(solver: Solver, subject: Expr) -> str:
+    if is_discrete(solver, subject):
+        return "pmf"
+    return "cdf" if has_atoms(solver, subject) else "pdf"
+
+
 def _factorises(solver: Solver, quantity: Quantity, facts: Facts) -> bool:
     solver.require_laws(quantity)
     sides = (quantity.subject, *quantity.options)
-    kinds = {
-        "pmf" if is_discrete(solver, side) else "cdf" if has_atoms(solver, side) else "pdf" for side in sides
-    }
-    name, u = kinds.pop() if len(kinds) == 1 else "cdf", solver.symbol("uxa", quantity)
+    kinds = {_describing_function(solver, side) for side in sides}
+    name = kinds.pop() if len(kinds) == 1 else "cdf"
+    u = solver.symbol("uxa", quantity)
     v = solver.symbol("vyb", quantity, u)
     facts = facts.naming(u).naming(v)
     if name != "pmf":

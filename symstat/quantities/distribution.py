@@ -11,7 +11,7 @@ from symstat.calculus.refine import refine
 from symstat.calculus.regions import chosen
 from symstat.calculus.tidy import tidy
 from symstat.calculus.working import Working
-from symstat.core.build import depends, relation, substitute
+from symstat.core.build import components, depends, relation, substitute
 from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts, Split
 from symstat.core.law import Law, Stretch
@@ -108,7 +108,7 @@ def pmf(solver: Solver, work: Working, quantity: Quantity) -> None:
 def _as_probability(
     solver: Solver, work: Working, quantity: Quantity, kind: type, special: bool = False
 ) -> None:
-    sides = (side if isinstance(side, sp.Tuple) else [side] for side in (quantity.subject, *quantity.options))
+    sides = (components(side) for side in (quantity.subject, *quantity.options))
     event = quantity.another("P", sp.And(*(relation(kind, *pair) for pair in zip(*sides, strict=True))))
     work.then(event, quantity.name)
     probability(solver, work, event, special)

@@ -58,7 +58,7 @@ def cramer_rao(solver: Solver, work: Working, quantity: Quantity) -> None:
 
 def markov(solver: Solver, work: Working, quantity: Quantity) -> None:
     subject = quantity.subject
-    unspecified = any(solver.laws[variable].moments for variable in sources(subject, solver.laws))
+    unspecified = solver.is_unspecified(subject)
     negative = quantity.another("P", relation(sp.Lt, subject, 0))
     if (
         not unspecified

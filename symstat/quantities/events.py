@@ -130,9 +130,8 @@ class _Rules:
         if isinstance(event, sp.And | sp.Or) and self._are_independent(parts):
             if isinstance(event, sp.And):
                 yield sp.Mul(*map(P, parts)), "independent events"
-            yield from [
-                (1 - sp.Mul(*(P(_not(part)) for part in parts)), "none of independent events")
-            ] * isinstance(event, sp.Or)
+            else:
+                yield 1 - sp.Mul(*(P(_not(part)) for part in parts)), "none of independent events"
         causes = []
         for probability in self.conditional:
             for effect in (probability.subject, _not(probability.subject)):

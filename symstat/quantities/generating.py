@@ -8,7 +8,17 @@ from sympy import Expr, S
 from symstat.calculus.evaluate import is_closed
 from symstat.calculus.tidy import tidy
 from symstat.calculus.working import Working
-from symstat.core.build import NOT_FINITE, apply, bound, depends, parameter, piecewise, relation, substitute
+from symstat.core.build import (
+    NOT_FINITE,
+    apply,
+    arms,
+    bound,
+    depends,
+    parameter,
+    piecewise,
+    relation,
+    substitute,
+)
 from symstat.core.errors import Declined, ModelError
 from symstat.core.network import parents, unrelated
 from symstat.core.nodes import Quantity, Statistic, random_variables
@@ -33,8 +43,7 @@ def mgf(solver: Solver, work: Working, quantity: Quantity) -> None:
     if not is_closed(value := solver.apart(quantity.another("mgf", core, s), solver.facts.naming(s))):
         raise Declined("no closed form")
     shift = tidy(subject - slope * core, work.facts)
-    branches = value.args if isinstance(value, sp.Piecewise) else [(value, sp.true)]
-    moved = ((f if f in NOT_FINITE else sp.exp(t * shift) * f, condition) for f, condition in branches)
+    moved = ((f if f in NOT_FINITE else sp.exp(t * shift) * f, condition) for f, condition in arms(value))
     work.then(
         substitute(piecewise(moved), {s: slope * t}), "linear change", change=relation(sp.Eq, s, slope * t)
     )
@@ -52,11 +61,10 @@ def pgf(solver: Solver, work: Working, quantity: Quantity) -> None:
         solver.use(work)
     else:
         count = solver.has_several(quantity) and is_whole(solver, quantity.subject)
-        solver.first_of(
-            [*[_as_a_series] * (count and -1 not in signs_of(solver, quantity.subject)), _as_a_power],
-            work,
-            quantity,
-        )
+        if count and -1 not in signs_of(solver, quantity.subject):
+            solver.first_of([_as_a_series, _as_a_power], work, quantity)
+        else:
+            solver.first_of([_as_a_power], work, quantity)
 
 
 def _as_a_power(solver: Solver, work: Working, quantity: Quantity) -> None:
@@ -71,7 +79,7 @@ def _as_a_series(solver: Solver, work: Working, quantity: Quantity) -> None:
     value = solver.apart(
         quantity.another("pgf", quantity.subject, s), solver.facts.naming(s).within(s, S.Zero, sp.oo)
     )
-    (formula, converges), *rest = value.args if isinstance(value, sp.Piecewise) else [(value, sp.true)]
+    (formula, converges), *rest = arms(value)
     if (
         not is_closed(value)
         or [beyond for beyond, _ in rest] not in ([], [sp.oo])

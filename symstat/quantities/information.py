@@ -1,6 +1,5 @@
 """Entropy, Kullback-Leibler divergence and Fisher information: means of logarithms of the density."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
 
@@ -22,7 +21,7 @@ from symstat.core.nodes import Binder, Quantity, RandomVariable
 from symstat.core.text import text
 from symstat.model.parts import disjoint, span
 from symstat.quantities.distribution import subject_law
-from symstat.quantities.solver import Solver
+from symstat.quantities.solver import Method, Solver
 
 Weighted = list[tuple[Expr, Part]]
 
@@ -77,9 +76,7 @@ def _by_function(expr: Expr, x: Expr, facts: Facts) -> dict[Expr, Expr]:
     return {function: c for function, total in found.items() if (c := tidy(total, facts)) != 0}
 
 
-def _in_cases(
-    method: Callable[[Solver, Working, Quantity], None],
-) -> Callable[[Solver, Working, Quantity], None]:
+def _in_cases(method: Method) -> Method:
     """Write the definition in each case of the law, and only then split into the cases of its value."""
 
     def derive(solver: Solver, work: Working, quantity: Quantity) -> None:
@@ -100,7 +97,7 @@ def entropy(solver: Solver, work: Working, quantity: Quantity) -> None:
 @_in_cases
 def divergence(solver: Solver, work: Working, quantity: Quantity) -> None:
     facts, (second,) = work.facts, quantity.options
-    if not isinstance(second, RandomVariable) and not second.atoms(RandomVariable):
+    if not second.has(RandomVariable):
         raise ModelError(f"KL compares two random variables, and {text(second)} is not one")
     law, other = _smooth_law(solver, quantity, facts), _smooth_law(solver, Quantity.of("KL", second), facts)
     x, weighted = law.x, Weighted()
@@ -122,7 +119,7 @@ def divergence(solver: Solver, work: Working, quantity: Quantity) -> None:
 
 @_in_cases
 def fisher(solver: Solver, work: Working, quantity: Quantity) -> None:
-    facts, (a, b) = work.facts, (quantity.options * 2)[:2]
+    facts, a, b = work.facts, quantity.options[0], quantity.options[-1]
     declared = sp.Tuple(*(solver.laws[v].formulas for v in sources(quantity.subject, solver.laws)))
     for theta in (a, b):
         if not theta.is_Symbol or not depends(declared, theta):

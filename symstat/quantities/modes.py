@@ -129,7 +129,10 @@ def _highest(peaks: list[Peak], x: Expr, facts: Facts) -> Basic:
         a, b = height(peak), height(best[0])
         gap = difference(a, b) if oo in (a, b) or 0 in (a, b) else a / b - 1
         order = facts.sign(tidy(gap, facts))
-        best = [peak] if order > 0 else best if order < 0 else [*best, peak]
+        if order > 0:
+            best = [peak]
+        elif order == 0:
+            best.append(peak)
     places = list(dict.fromkeys(tidy(peak[0], facts) for peak in best))
     if len(places) == 1:
         return places[0]

@@ -13,14 +13,13 @@ from symstat.calculus.working import Working
 from symstat.core.build import NOT_FINITE, depends, parameter, relation, substitute
 from symstat.core.errors import Declined, ModelError
 from symstat.core.law import Atom, Lattice, Law, Stretch
-from symstat.core.network import sources
 from symstat.core.nodes import Quantity, RandomVariable, outermost
 from symstat.core.ring import leaves
 from symstat.core.signs import POSITIVE, ZERO, Fact
 from symstat.core.text import text
 from symstat.quantities.association import BY_STRUCTURE
 from symstat.quantities.expectation import conditional_law, expectation
-from symstat.quantities.several.structure import by_linearity, by_total_variance, linear_parts
+from symstat.quantities.several.structure import about_the_mean, by_linearity, by_total_variance, linear_parts
 from symstat.quantities.solver import Solver
 
 HIGHEST_ORDER = 12
@@ -30,7 +29,7 @@ PLAIN_IN_THE_ORDER = (sp.gamma, sp.beta, sp.exp, sp.sin, sp.Piecewise)
 def mean(solver: Solver, work: Working, quantity: Quantity) -> None:
     base, order = quantity.subject.as_base_exp()
     inner = [q for q in outermost(base, Quantity) if q == quantity.another("E", base + q)]
-    unspecified = any(solver.laws[variable].moments for variable in sources(base, solver.laws))
+    unspecified = solver.is_unspecified(base)
     if inner and order.is_Integer and 1 < order <= HIGHEST_ORDER and not unspecified:
         _central(solver, work, quantity.another("E", inner[0].subject), int(order))
     elif (
@@ -181,17 +180,8 @@ def standard_deviation(solver: Solver, work: Working, quantity: Quantity) -> Non
     solver.use(work)
 
 
-def _about_the_mean(quantity: Quantity, order: int) -> Quantity:
-    subject = quantity.subject
-    return (
-        quantity.another("Var", subject)
-        if order == 2
-        else quantity.another("E", (subject - quantity.another("E", subject)) ** order)
-    )
-
-
 def _derived_about_the_mean(solver: Solver, quantity: Quantity, order: int) -> Quantity:
-    moment = _about_the_mean(quantity, order)
+    moment = about_the_mean(quantity, order)
     solver.value(moment)
     return moment
 

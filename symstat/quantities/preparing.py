@@ -12,7 +12,7 @@ from symstat.core.build import conjuncts, relation, substitute, symbols_in
 from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts
 from symstat.core.law import Law, Stretch
-from symstat.core.network import fixed_values, parents, sources
+from symstat.core.network import fixed_values, gives_a_value, parents, sources
 from symstat.core.nodes import Quantity, RandomVariable, outermost, random_variables
 from symstat.core.text import text
 from symstat.model.events import is_about_events
@@ -48,8 +48,7 @@ def spell_out(solver: Solver, work: Working, quantity: Quantity, method: Method)
         raise ModelError(
             f"{text(quantity)} has no random variable in it; the model declares {names or 'none'}"
         )
-    args = [solver.facts.reduce(solver.model.spelt_out(arg)) for arg in quantity.args[1:]]
-    if (spelt := Quantity(quantity.args[0], *args)) == quantity:
+    if (spelt := solver.model.in_full(quantity, solver.facts)) == quantity:
         return False
     special = spelt == work.facts.reduce(quantity)
     _go_on(solver, work, spelt, method, "special value" if special else "definition of a variable")
@@ -69,7 +68,7 @@ def conditional_variables(solver: Solver, work: Working, quantity: Quantity, met
         function = substitute(value, {symbol: variable for variable, symbol in symbols.items()})
         work.then(function, "conditional variable", variables=tuple(quantity.given))
         return True
-    inner = [q for arg in quantity.args[1:] for q in outermost(arg, Quantity) if random_variables(q)]
+    inner = [q for q in outermost(quantity.arguments, Quantity) if random_variables(q)]
     if not inner:
         return False
     values = {q: solver.value(q) for q in inner}
@@ -90,15 +89,9 @@ def fix_values(solver: Solver, work: Working, quantity: Quantity, method: Method
         return True
     for variable in fixed:
         _require_possible(solver, variable, fixed, quantity)
-    used = [
-        part
-        for part in conjuncts(quantity.given)
-        if isinstance(part, sp.Eq) and (fixed.get(part.lhs) == part.rhs or fixed.get(part.rhs) == part.lhs)
-    ]
-    condition, others = (
-        sp.And(*used),
-        sp.And(*(part for part in conjuncts(quantity.given) if part not in used)),
-    )
+    parts = conjuncts(quantity.given)
+    condition = sp.And(*(part for part in parts if gives_a_value(part, fixed)))
+    others = sp.And(*(part for part in parts if not gives_a_value(part, fixed)))
     subject, given, *options = (
         substitute(arg, fixed) for arg in (quantity.subject, others, *quantity.options)
     )
@@ -116,7 +109,10 @@ def fix_values(solver: Solver, work: Working, quantity: Quantity, method: Method
     work.then(conditioned(inner.line, condition), "given values")
     narrower = replace(solver, laws=laws, condition=sp.And(solver.condition, condition))
     try:
-        narrower.derive(inner, plain, method) if random_variables(subject) else narrower.use(inner)
+        if random_variables(subject):
+            narrower.derive(inner, plain, method)
+        else:
+            narrower.use(inner)
     finally:
         work.steps += conditioned_steps(inner.steps, condition)
         work.line = conditioned(inner.line, condition)
@@ -127,7 +123,8 @@ def _require_possible(
     solver: Solver, variable: RandomVariable, fixed: dict[Basic, Basic], quantity: Quantity
 ) -> None:
     for other, law in solver.laws.items():
-        if variable in (pair := {other} | random_variables(sp.Tuple(*dict(law.moments)))) and len(pair) > 1:
+        together = {other} | random_variables(sp.Tuple(*dict(law.moments)))
+        if variable in together and len(together) > 1:
             raise ModelError(f"{text(quantity)} needs a joint law, and only its moments are known")
     law, value = solver.laws[variable].substituted(fixed), fixed[variable]
     # While averaging over the variable, a value between two of its parts does no harm.
@@ -143,13 +140,10 @@ def _takes(law: Law, value: Expr, facts: Facts) -> bool:
         return all(facts.settle(part) for part in conditions if not random_variables(part))
 
     for part in law.parts:
-        if isinstance(part, Stretch) and (symbols_in(value) or joins):
-            part = replace(
-                part,
-                closed=(part.lo in joins, False)
-                if symbols_in(value)
-                else (part.lo in joins or part.closed[0], part.closed[1]),
-            )
+        if isinstance(part, Stretch) and symbols_in(value):
+            part = replace(part, closed=(part.lo in joins, False))
+        elif isinstance(part, Stretch) and part.lo in joins:
+            part = replace(part, closed=(True, part.closed[1]))
         if settled(conjuncts(sp.And(part.when, substitute(part.support(law.x), {law.x: value})))):
             return True
     return False

@@ -12,17 +12,17 @@ from symstat.calculus.existence import extended
 from symstat.calculus.refine import refine
 from symstat.calculus.regions import chosen
 from symstat.calculus.working import Working, agrees
-from symstat.core.build import NOT_FINITE, bound, conjuncts, parameter, substitute, unused
+from symstat.core.build import NOT_FINITE, arms, bound, conjuncts, parameter, substitute, unused
 from symstat.core.cases import Case, join, tried_by_cases
 from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts, Split
 from symstat.core.law import Distribution, Law
-from symstat.core.layout import as_fraction, ordered_terms
 from symstat.core.network import Laws, sources
-from symstat.core.nodes import Binder, Factors, Quantity, RandomVariable, Statistic, Terms, depth, outermost
+from symstat.core.nodes import Binder, Quantity, RandomVariable, Statistic, depth, outermost
 from symstat.core.step import Step, almost_everywhere, mapped
 from symstat.core.text import text
 from symstat.model.build import Model
+from symstat.quantities.arithmetic import hides_arithmetic, written_out
 
 Method = Callable[["Solver", Working, Quantity], None]
 Preparation = Callable[["Solver", Working, Quantity, Method], bool]
@@ -97,8 +97,8 @@ class Solver:
         work.then(chosen(work.line, facts), "this case" if work.line.has(sp.Piecewise) else "special value")
         values = {q: self.closed(q, facts) for q in outermost(work.line, Quantity)}
         after = refine(extended(work.line, values, facts), facts)
-        if _hides_arithmetic(work.line, values, after):
-            work.then(_written_out(work.line, values), "known values")
+        if hides_arithmetic(work.line, values, after):
+            work.then(written_out(work.line, values), "known values")
             values = {}
         work.then(after, "known values" if values else "simplify")
         evaluate_case(work, absolutely=False)
@@ -112,10 +112,8 @@ class Solver:
 
         def derive(local: Facts) -> tuple[Expr, list[Step]]:
             stage = replace(self.aside(), facts=local, averaging=not wherever_defined)
-            try:
+            with starting_point():
                 return stage.value(quantity), stage.steps
-            except Restart as restart:
-                raise Split(*restart.args) from None
 
         done, failed = tried_by_cases(derive, facts)
         if failed and not wherever_defined:
@@ -176,8 +174,12 @@ class Solver:
         )
         return bool(others or joint or exact or self.laws[first].moments or about.has(Statistic))
 
+    def is_unspecified(self, expr: Basic) -> bool:
+        """Whether it rests on a variable of which only some moments are known."""
+        return any(self.laws[variable].moments for variable in sources(expr, self.laws))
+
     def require_laws(self, quantity: Quantity) -> None:
-        for variable in sources(sp.Tuple(*quantity.args[1:]), self.laws):
+        for variable in sources(quantity.arguments, self.laws):
             if self.laws[variable].moments:
                 raise ModelError(
                     f"{text(quantity)} needs the law of {variable.name}, and only its moments are known"
@@ -204,28 +206,13 @@ class Restart(BaseException):
     """Carries a `Split` past the cases of the work in hand, to the start of the whole derivation."""
 
 
-def _hides_arithmetic(line: Expr, values: Mapping[Basic, Expr], after: Expr) -> bool:
-    """Whether several values, once put in, would merge into one term with no trace of how."""
-    parts = (factor.as_base_exp() for term in sp.Add.make_args(line) for factor in sp.Mul.make_args(term))
-    return (
-        len(values) > 1
-        and (after.is_Rational or (line.is_Add and not after.is_Add))
-        and not any(value in (0, 1) or value.has(*NOT_FINITE, sp.Piecewise) for value in values.values())
-        and all(n.is_Rational and (base in values or base.is_Atom) for base, n in parts)
-    )
-
-
-def _written_out(line: Expr, values: Mapping[Basic, Expr]) -> Expr:
-    def factor(old: Expr, way: int) -> Expr:
-        base, n = (old, sp.S.One) if old.is_Atom else old.as_base_exp()
-        new = values.get(base, base)
-        return new if n * way == 1 else sp.Pow(new, n * way, evaluate=False)
-
-    def term(negative: bool, above: list[Expr], below: list[Expr]) -> Expr:
-        factors = [*(factor(f, 1) for f in above), *(factor(f, -1) for f in below)] or [sp.S.One]
-        return Factors(*[sp.S.NegativeOne] * negative, *factors)
-
-    return Terms(*(term(*as_fraction(t)) for t in (ordered_terms(line) if line.is_Add else [line])))
+@contextmanager
+def starting_point() -> Iterator[None]:
+    """Here a `Restart` is a `Split` again."""
+    try:
+        yield
+    except Restart as restart:
+        raise Split(*restart.args) from None
 
 
 def _left_to_do(line: Basic) -> int:
@@ -235,8 +222,7 @@ def _left_to_do(line: Basic) -> int:
 
 
 def is_answer(line: Basic) -> bool:
-    values = [value for value, _ in line.args] if isinstance(line, sp.Piecewise) else [line]
-    return all(isinstance(value, Distribution) or is_closed(value) for value in values)
+    return all(isinstance(value, Distribution) or is_closed(value) for value, _ in arms(line))
 
 
 def conditioned(expr: Basic, condition: Basic) -> Basic:

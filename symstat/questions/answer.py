@@ -7,7 +7,7 @@ from symstat.calculus.working import Working, agrees
 from symstat.core.build import conjuncts, substitute, symbols_in
 from symstat.core.cases import Case, join
 from symstat.core.errors import Declined, ModelError
-from symstat.core.facts import Facts, Split
+from symstat.core.facts import Facts
 from symstat.core.network import with_ancestors, with_observations
 from symstat.core.nodes import (
     Limit,
@@ -31,7 +31,7 @@ from symstat.quantities import METHODS
 from symstat.quantities.asymptotics import limit
 from symstat.quantities.information import information_matrix
 from symstat.quantities.preparing import PREPARATIONS
-from symstat.quantities.solver import Restart, Solver, is_answer
+from symstat.quantities.solver import Solver, is_answer, starting_point
 from symstat.questions.reading import premises, read_question
 
 
@@ -64,10 +64,8 @@ def trace_of(question: Expr, model: Model) -> Trace:
     assumptions = setting.assumptions
 
     def derive(facts: Facts) -> tuple[Expr, list[Step]]:
-        try:
+        with starting_point():
             return _derive(question, setting.solver(facts))
-        except Restart as restart:
-            raise Split(*restart.args) from None
 
     try:
         assumptions, cases = assumptions.narrowed(derive, setting.names)

@@ -13,9 +13,7 @@ from symstat.core.build import parameter, relation
 from symstat.core.cases import by_cases
 from symstat.core.errors import Declined
 from symstat.core.facts import Facts
-from symstat.core.nodes import (
-    Quantity,
-)
+from symstat.core.nodes import Quantity
 from symstat.core.text import text
 from symstat.model.build import build_model
 from symstat.model.parts import disjoint, span
@@ -34,8 +32,7 @@ def concavity_fault(given: str, of: str, values: dict[str, sp.Rational]) -> str 
     assumptions = setting.assumptions
     for name, value in values.items():
         assumptions = assumptions.plus(relation(sp.Eq, parameter(name), value))
-    args = (assumptions.facts.reduce(model.spelt_out(arg)) for arg in asked.args[1:])
-    question, solver = Quantity(asked.args[0], *args), setting.solver(assumptions.facts)
+    question, solver = model.in_full(asked, assumptions.facts), setting.solver(assumptions.facts)
     try:
         cases = by_cases(partial(_fault, solver, question), assumptions.facts)
     except (Declined, Restart):

@@ -5,11 +5,11 @@ from dataclasses import replace
 import sympy as sp
 from sympy import Basic
 
-from symstat.core.build import INDEX, conjuncts, substitute, symbols_in, unused
+from symstat.core.build import INDEX, components, conjuncts, substitute, symbols_in, unused
 from symstat.core.errors import ModelError
 from symstat.core.facts import Facts
 from symstat.core.law import Law
-from symstat.core.network import fixed_values, parents, with_ancestors
+from symstat.core.network import fixed_values, gives_a_value, parents, with_ancestors
 from symstat.core.nodes import (
     Quantity,
     RandomVariable,
@@ -41,13 +41,12 @@ def recipe(given: str, of: str) -> Recipe:
     pinned = fixed_values(subject, condition, model.laws)
     if any(model.laws[variable].size is not None for variable in pinned):
         raise ModelError(f"in {text(condition)}, say which observation is meant, as in X[1]")
-    kept = sp.And(*(part for part in conjuncts(condition) if not _gives_a_value(part, pinned)))
+    kept = sp.And(*(part for part in conjuncts(condition) if not gives_a_value(part, pinned)))
     about = sp.Tuple(subject, kept)
     needed = with_ancestors(map(declared, random_variables(about)), model.laws, pinned)
     possible = [_possible(model.laws[v].substituted(pinned), value) for v, value in pinned.items()]
     premises = [*possible, *(part for trace in constants.values() for part in trace.assumptions)]
     taken = {*facts.names, *model.reader.meanings, *(symbol.name for symbol in symbols_in(question))}
-    sides = subject if isinstance(subject, sp.Tuple) else [subject]
     return Recipe(
         subject,
         kept,
@@ -55,7 +54,7 @@ def recipe(given: str, of: str) -> Recipe:
         tuple(_ingredient(variable, model.laws[variable], taken) for variable in needed),
         (*assumptions.shortened(), *(part for part in premises if not random_variables(part))),
         frozenset(facts.names - set(model.reader.meanings)),
-        all(_is_whole(side, model, facts) for side in sides),
+        all(_is_whole(side, model, facts) for side in components(subject)),
     )
 
 
@@ -63,10 +62,6 @@ def _derived(quantity: Quantity, given: str) -> Trace:
     if random_variables(quantity) or not (trace := answer(text(quantity), given)).solved:
         raise ModelError(f"write a formula in place of {text(quantity)}, which cannot be drawn")
     return trace
-
-
-def _gives_a_value(part: Basic, pinned: dict[Basic, Basic]) -> bool:
-    return isinstance(part, sp.Eq) and any(pinned.get(a) == b for a, b in (part.args, part.args[::-1]))
 
 
 def _possible(law: Law, value: Basic) -> Basic:
@@ -79,11 +74,13 @@ def _ingredient(variable: RandomVariable, law: Law, taken: set[str]) -> Ingredie
     if law.indexed and random_variables(law.count):
         raise ModelError(f"{variable.name} cannot be drawn: its size is random, and its law uses the place i")
     inputs: dict[str, Basic] = {}
-    for source in (*sorted(parents(replace(law, size=None)), key=str), *[INDEX] * law.indexed):
+    causes = sorted(parents(replace(law, size=None)), key=str)
+    for source in [*causes, INDEX] if law.indexed else causes:
         inputs[unused(["v"], {*taken, *inputs})] = source
     place = "".join(f"[{name}]" for name, source in inputs.items() if source == INDEX)
     values = " and ".join(f"{source.name} = {name}" for name, source in inputs.items() if source != INDEX)
-    return Ingredient(variable, law, variable.name + place + f" | {values}" * bool(values), inputs)
+    subject = variable.name + place
+    return Ingredient(variable, law, f"{subject} | {values}" if values else subject, inputs)
 
 
 def _is_whole(expr: Basic, model: Model, facts: Facts) -> bool:

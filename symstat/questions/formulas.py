@@ -11,17 +11,17 @@ from sympy import Basic, Expr, S
 from symstat.calculus.evaluate import is_closed, value_of
 from symstat.calculus.regions import pieces
 from symstat.core.build import depends, parameter, substitute, symbols_in
-from symstat.core.cases import Case, region
 from symstat.core.errors import Declined, ModelError, NoClosedForm
 from symstat.core.facts import Facts, Split
-from symstat.core.law import Atom, Lattice, Part, Stretch
+from symstat.core.law import Atom, Law, Part, Stretch
 from symstat.core.memo import memo
 from symstat.core.nodes import Quantity, Unsolved, outermost
 from symstat.core.special import betaincinv, gammaincinv
 from symstat.model.build import build_model
-from symstat.model.parts import span
+from symstat.model.laws import one_law
+from symstat.model.parts import on_the_integers, span
 from symstat.quantities.distribution import cdf, subject_law
-from symstat.quantities.solver import Restart, Solver
+from symstat.quantities.solver import Solver, starting_point
 from symstat.questions.answer import Setting
 from symstat.questions.reading import read_question, read_subject
 
@@ -52,12 +52,8 @@ class Formulas:
         return all(isinstance(part, Stretch) for part in self.parts)
 
     @property
-    def discrete(self) -> bool:
-        return not any(isinstance(part, Stretch) for part in self.parts)
-
-    @property
     def integer(self) -> bool:
-        return self.discrete and all(isinstance(p, Lattice) or self.facts.integer(p.lo) for p in self.parts)
+        return on_the_integers(Law(POINT, self.parts), self.facts)
 
     @property
     def overlapping(self) -> bool:
@@ -70,9 +66,7 @@ class Formulas:
 
 def subject_of(given: str, of: str | None) -> str:
     model = build_model(given)
-    if of is None and not model.laws:
-        raise ModelError("the model declares no random variable; write one, such as X ~ Poisson(lam)")
-    return [*model.laws, *model.definitions][-1].name if of is None else of
+    return model.last_variable.name if of is None else of
 
 
 @memo
@@ -85,52 +79,37 @@ def formulas_of(given: str, of: str) -> Formulas:
         raise ModelError(f"{of} is not a function of the variables")
     setting = Setting(model, question)
 
-    def smooth_parts(facts: Facts) -> list[Part]:
-        solver = setting.solver(facts)
-        spelt = Quantity(question.args[0], *(facts.reduce(model.spelt_out(arg)) for arg in question.args[1:]))
-        try:
-            law = subject_law(solver, spelt, facts)
-        except Restart as restart:
-            raise Split(*restart.args) from None
-        return [new.substituted({law.x: POINT}) for part in law.parts for new in _smooth(part, law.x, facts)]
+    def smooth_law(facts: Facts) -> Law:
+        with starting_point():
+            law = subject_law(setting.solver(facts), model.in_full(question, facts), facts)
+        parts = (new for part in law.parts for new in _smooth(part, law.x, facts))
+        return Law(POINT, tuple(part.substituted({law.x: POINT}) for part in parts))
 
     try:
-        assumptions, cases = setting.assumptions.narrowed(smooth_parts, setting.names)
+        assumptions, cases = setting.assumptions.narrowed(smooth_law, setting.names)
     except Declined:
         raise NoClosedForm(f"no closed form was found for the law of {of}") from None
-    facts, parts = assumptions.facts.as_given(setting.names), _joined(cases, assumptions.facts)
-    constants = {c for part in parts for c in outermost(part.formula, Unsolved) if symbols_in(c)}
-    # Only a constant that scales the whole law alike can be left out, and found again as the total.
-    scales = {sp.Mul(*(f for f in sp.Mul.make_args(part.formula) if f.has(*constants))) for part in parts}
-    if any(depends(scale, POINT) for scale in scales) or len(scales) > 1:
-        raise NoClosedForm(f"the density of {of} has no closed form")
-    parts = [part.scaled(1 / scale) for scale in scales for part in parts] if constants else parts
-    # Quadrature finds a constant more surely than a hypergeometric series does.
-    factors = {sp.Mul(*(f for f in sp.Mul.make_args(p.formula) if f.has(sp.hyper))) for p in parts}
-    if len(factors) == 1 and (factor := factors.pop()) != 1 and not depends(factor, POINT):
-        parts, constants = [part.scaled(1 / factor) for part in parts], {factor}
+    facts = assumptions.facts.as_given(setting.names)
+    parts, unnormalised = _without_hard_constants(list(one_law(cases, assumptions.facts).parts), of)
     fields = sp.Tuple(*(sp.Tuple(p.formula, p.lo, p.hi, p.when) for p in parts))
     symbols = symbols_in(fields) - {POINT}
     derived = _Derived(setting.solver(facts), question)
-    closed = not fields.has(Unsolved) and not constants
+    closed = not fields.has(Unsolved) and not unnormalised
     tails = derived.tails() if closed else {-1: [], 1: []}
     quantile = derived.quantile() if tails[-1] else None
-    moments = (
-        (derived.closed("E"), derived.closed("Var"))
-        if closed and (quantile is None or quantile.has(gammaincinv, betaincinv)) and tails[-1] + tails[1]
-        else (None,)
-    )
+    searched = quantile is None or quantile.has(gammaincinv, betaincinv)
+    moments = derived.moments() if searched and any(tails.values()) else None
     return Formulas(
         of,
         tuple(sorted(symbols, key=lambda symbol: symbol.name)),
         tuple(c for c in assumptions.shortened() if symbols_in(c) <= symbols),
         facts,
         tuple(parts),
-        tuple(S.One if len(parts) == 1 and not constants else _mass(part, facts) for part in parts),
-        bool(constants),
+        tuple(S.One if len(parts) == 1 and not unnormalised else _mass(part, facts) for part in parts),
+        unnormalised,
         tails,
         quantile,
-        None if None in moments else (moments[0], moments[-1]),
+        moments,
     )
 
 
@@ -141,19 +120,23 @@ def _smooth(part: Part, x: Expr, facts: Facts) -> list[Part]:
     return [replace(part, formula=f, lo=cell.lo, hi=cell.hi, primitive=None) for f, cell in cells if f != 0]
 
 
-def _joined(cases: list[Case[list[Part]]], facts: Facts) -> list[Part]:
-    """A special value of a parameter needs no parts of its own where the general ones serve."""
-    cases = sorted(cases, key=lambda case: len(case.facts.values))
-    groups: dict[tuple[Part, ...], list[Case[list[Part]]]] = {}
-    for case in cases:
-        special = dict(case.facts.values)
-        same = (old for old in groups if [part.substituted(special) for part in old] == case.value)
-        groups.setdefault(next(same, tuple(case.value)), []).append(case)
-    return [
-        replace(part, when=region(group, [case for case in cases if case not in group], facts))
-        for parts, group in groups.items()
-        for part in parts
-    ]
+def _without_hard_constants(parts: list[Part], of: str) -> tuple[list[Part], bool]:
+    """And whether one was left out, to be found again as the total."""
+
+    def factors_with(*kinds: Basic | type) -> set[Expr]:
+        return {sp.Mul(*(f for f in sp.Mul.make_args(part.formula) if f.has(*kinds))) for part in parts}
+
+    unsolved = {c for part in parts for c in outermost(part.formula, Unsolved) if symbols_in(c)}
+    scale, *others = factors_with(*unsolved)
+    if others or depends(scale, POINT):  # it must scale the whole law alike
+        raise NoClosedForm(f"the density of {of} has no closed form")
+    if unsolved:
+        parts = [part.scaled(1 / scale) for part in parts]
+    # Quadrature finds a constant more surely than a hypergeometric series does.
+    series, *others = factors_with(sp.hyper)
+    if series != 1 and not others and not depends(series, POINT):
+        return [part.scaled(1 / series) for part in parts], True
+    return parts, bool(unsolved)
 
 
 def _mass(part: Part, facts: Facts) -> Expr | None:
@@ -171,33 +154,33 @@ class _Derived:
     def closed(
         self, name: str, *options: Expr, facts: Facts | None = None, special: bool = False
     ) -> Expr | None:
-        solver = (
-            replace(self.solver, methods={**self.solver.methods, "cdf": partial(cdf, special=True)}, known={})
-            if special
-            else self.solver
-        )
+        solver = self.solver
+        if special:
+            solver = replace(solver, methods={**solver.methods, "cdf": partial(cdf, special=True)}, known={})
         with suppress(Declined, ModelError):
             value = solver.apart(
                 self.question.another(name, self.question.subject, *options), facts or solver.facts
             )
-            return (
-                substitute(value, {self.x: POINT})
-                if is_closed(value) and not value.has(sp.Sum, sp.hyper, sp.lerchphi)
-                else None
-            )
+            if is_closed(value) and not value.has(sp.Sum, sp.hyper, sp.lerchphi):
+                return substitute(value, {self.x: POINT})
         return None
 
     def tails(self) -> dict[int, list[Expr]]:
         below, above = (self.closed(name, self.x) for name in ("cdf", "sf"))
-        found = {-1: [below] * (below is not None), 1: [above] * (above is not None)}
+        found = {-1: [] if below is None else [below], 1: [] if above is None else [above]}
         # Terms of an elementary form may cancel where one incomplete gamma or beta function would not.
         if below is not None and any(
             len(total.args) > 2 or (total.has(sp.exp) and len(total.atoms(sp.Add)) > 2)
             for total in below.atoms(sp.Add)
         ):
             special = self.closed("cdf", self.x, special=True)
-            found[-1] += [special] * (special not in (None, below))
+            if special not in (None, below):
+                found[-1].append(special)
         return found
+
+    def moments(self) -> tuple[Expr, Expr] | None:
+        mean, variance = self.closed("E"), self.closed("Var")
+        return None if mean is None or variance is None else (mean, variance)
 
     def quantile(self) -> Expr | None:
         return self.closed(

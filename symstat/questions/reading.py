@@ -7,7 +7,7 @@ from itertools import combinations
 import sympy as sp
 from sympy import Basic, Expr
 
-from symstat.core.build import NOT_FINITE, relation, whole
+from symstat.core.build import NOT_FINITE, components, relation, whole
 from symstat.core.errors import ModelError, NotationError
 from symstat.core.network import with_observations
 from symstat.core.nodes import (
@@ -41,9 +41,7 @@ def read_question(source: str, model: Model) -> Expr:
     question = replace(model.reader, names=model.reader.names | names_in(nodes)).anything(nodes[0])
     if not isinstance(question, Expr) or isinstance(question, Event):
         raise nodes[0].error(f"a question is a quantity: for a probability, ask P({text(question)})")
-    if loose := set().union(
-        *map(random_variables, (p for p in outermost(question, (Quantity, RandomVariable)) if p.is_Symbol))
-    ):
+    if loose := [part for part in outermost(question, (Quantity, RandomVariable)) if part.is_Symbol]:
         name = min(variable.name for variable in loose)
         advice = "ask for E[...], Var[...] or cdf(...) of it"
         raise ModelError(f"{name} is random, so {text(question)} has no one value: {advice}")
@@ -71,9 +69,7 @@ def _check_arguments(quantity: Quantity) -> None:
     options = sp.Tuple(*quantity.options)
     if quantity.name not in OF_TWO and random_variables(options):
         raise ModelError(f"in {text(quantity)}, only the first argument may be random")
-    sides = (
-        part for arg in (quantity.subject, *options) for part in (arg if isinstance(arg, sp.Tuple) else [arg])
-    )
+    sides = (part for arg in (quantity.subject, *options) for part in components(arg))
     infinite = quantity.name not in ("P", "cdf", "sf") and any(
         leaf in NOT_FINITE for s in sides for leaf in leaves(s)
     )
@@ -84,7 +80,7 @@ def _check_arguments(quantity: Quantity) -> None:
 
 def _check_samples(quantity: Quantity, model: Model) -> None:
     """A sample's bare name means any one observation, which is enough only if no other is in the question."""
-    about = model.spelt_out(sp.Tuple(*quantity.args[1:]))
+    about = model.spelt_out(quantity.arguments)
     specific = {
         declared(v)
         for part in outermost(about, (Statistic, Observation, Quantity))
@@ -131,7 +127,7 @@ def premises(question: Expr, model: Model) -> Iterator[tuple[Basic, str]]:
         if statistic.kind == "order":
             yield _among(statistic.rank, size, statistic), f"{text(statistic)} needs a rank in the sample"
         elif statistic.kind != "sum":
-            least = 1 + (statistic.kind == "samplevar")
+            least = 2 if statistic.kind == "samplevar" else 1
             yield (
                 _among(sp.Integer(least), size, statistic),
                 f"{text(statistic)} needs {least} or more observations",

@@ -3,22 +3,17 @@
 from collections.abc import Iterator
 
 from symstat.core.build import unused
-from symstat.core.errors import ModelError
 from symstat.core.law import Atom
 from symstat.model.build import Model
 
 
 def sheet_questions(model: Model) -> Iterator[tuple[str, str]]:
     """The title and the question of each entry, for the last variable that the model declares."""
-    if not model.laws:
-        raise ModelError("the model declares no random variable; write one, such as X ~ Poisson(lam)")
-    variable = [*model.laws, *model.definitions][-1]
+    variable = model.last_variable
     law = model.laws.get(variable) or [*model.laws.values()][-1]
     taken = {*model.assumptions.facts.names, variable.name}
-    name, (x, k, u, t, z) = (
-        variable.name,
-        (unused(names, taken) for names in ("xyw", "kjn", "uqv", "tsw", "zsw")),
-    )
+    name = variable.name
+    x, k, u, t, z = (unused(names, taken) for names in ("xyw", "kjn", "uqv", "tsw", "zsw"))
     if law.continuous:
         yield "Density", f"pdf({name}, {x})"
     elif law.discrete:

@@ -8,7 +8,7 @@ import sympy as sp
 from numpy.random import Generator
 
 from symstat import worker
-from symstat.core.build import INDEX
+from symstat.core.build import INDEX, components
 from symstat.core.codec import decode
 from symstat.core.errors import ModelError
 from symstat.core.keywords import keyword_for, name_of
@@ -73,8 +73,7 @@ class Ancestral(Sampler):
         recipe, columns = self.recipe, dict(constants)
         for item in self.singles:
             columns[item.variable.name] = self._drawn(item, (rows, 1), rng, values, columns)
-        joint = isinstance(recipe.subject, sp.Tuple)
-        sides = list(recipe.subject) if joint else [recipe.subject]
+        joint, sides = isinstance(recipe.subject, sp.Tuple), components(recipe.subject)
         found, kept = np.empty((rows, len(sides))), np.empty(rows, bool)
         for chosen, lengths in self._batches(rows, columns):
             local = {name: column[chosen] if column.ndim else column for name, column in columns.items()}

@@ -10,7 +10,7 @@ from symstat.calculus.evaluate import is_closed
 from symstat.calculus.inverse import inverse
 from symstat.calculus.ranges import Interval
 from symstat.calculus.tidy import size, tidy
-from symstat.core.build import NOT_FINITE, conjuncts, depends, relation, substitute, symbols_in
+from symstat.core.build import NOT_FINITE, arms, conjuncts, depends, relation, substitute, symbols_in
 from symstat.core.errors import Declined, ModelError, NoClosedForm
 from symstat.core.facts import Facts, Split
 from symstat.core.nodes import Quantity
@@ -72,7 +72,7 @@ class Moments:
             value = self.solver.value(quantity)
         except Restart:
             value = quantity
-        cases = value.args if isinstance(value, sp.Piecewise) else [(value, sp.true)]
+        cases = arms(value)
         earlier: list[Basic] = []
         for formula, case in cases:
             if formula not in NOT_FINITE and not isinstance(case, sp.Eq):

@@ -33,7 +33,7 @@ from symstat.quantities.samples.normal import by_cochran, is_normal
 from symstat.quantities.samples.order import KINDS, in_rank_order, is_identical, rank_of
 from symstat.quantities.samples.sums import as_sums, samples_in, size_of
 from symstat.quantities.several.counting import MOST_OUTCOMES, atoms_of
-from symstat.quantities.several.regrouping import each_argument, regroup
+from symstat.quantities.several.regrouping import regroup
 from symstat.quantities.several.sums import standard_form
 from symstat.quantities.several.values import as_parameters, is_discrete, signs_of
 from symstat.quantities.solver import Solver
@@ -47,7 +47,7 @@ Found = tuple[dict[Basic, Basic], dict[RandomVariable, Law]]
 
 
 def _statistics(quantity: Quantity) -> list[Statistic]:
-    return outermost(sp.Tuple(*quantity.args[1:]), Statistic)
+    return outermost(quantity.arguments, Statistic)
 
 
 def _at(statistic: Statistic, body: Expr, index: Expr, solver: Solver) -> Expr:
@@ -93,7 +93,7 @@ def by_listing(solver: Solver, work: Working, quantity: Quantity) -> None:
             size_of(statistic, solver.laws), sp.Integer(MOST_CONTINUOUS)
         ):
             raise Declined("too many observations to integrate over")
-    _go_on(solver, work, each_argument(quantity, partial(_listed, solver=solver)), "list the sample")
+    _go_on(solver, work, quantity.each_argument(partial(_listed, solver=solver)), "list the sample")
 
 
 def by_listing_few(solver: Solver, work: Working, quantity: Quantity) -> None:
@@ -117,9 +117,7 @@ def by_their_laws(solver: Solver, work: Working, quantity: Quantity) -> None:
         raise Declined("statistics that share some of their samples")
     if any(statistic.body.has(Observation) for statistic in _statistics(quantity)):
         raise Declined("an observation inside a statistic cannot be set apart")
-    members = sorted(
-        (v for v in loose_variables(sp.Tuple(*quantity.args[1:])) if isinstance(v, Observation)), key=str
-    )
+    members = sorted((v for v in loose_variables(quantity.arguments) if isinstance(v, Observation)), key=str)
     changes: dict[Basic, Basic] = {}
     for samples, statistics in groups.items():
         own = tuple(member for member in members if member.sample in samples)

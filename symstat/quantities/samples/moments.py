@@ -12,7 +12,7 @@ from symstat.calculus.evaluate import is_closed, value_of
 from symstat.calculus.factors import expand_logarithm
 from symstat.calculus.tidy import tidy
 from symstat.calculus.working import Working
-from symstat.core.build import INDEX, NOT_FINITE, depends, parameter, piecewise, substitute
+from symstat.core.build import INDEX, NOT_FINITE, arms, depends, parameter, piecewise, substitute
 from symstat.core.errors import Declined
 from symstat.core.facts import Facts
 from symstat.core.network import parents, with_observations
@@ -29,7 +29,7 @@ from symstat.core.nodes import (
 from symstat.core.ring import Ring, expanded, leaves
 from symstat.core.signs import ZERO
 from symstat.quantities.samples.sums import as_sums, over_the_index
-from symstat.quantities.several.structure import combine, linear_parts, spread
+from symstat.quantities.several.structure import about_the_mean, combine, linear_parts, spread
 from symstat.quantities.solver import Solver
 
 MOST_FACTORS = 8
@@ -44,21 +44,11 @@ def _common_size(solver: Solver, expr: Basic) -> Expr:
     laws = [solver.laws[declared(variable)] for variable in random_variables(expr)]
     sizes = {law.size for law in laws}
     left_out = {statistic.without for statistic in expr.atoms(Statistic)}
-    if (
-        len(sizes) > 1
-        or None in sizes
-        or any(map(parents, laws))
-        or (
-            any(left_out)
-            and (
-                len(left_out) > 1
-                or loose_variables(expr)
-                or expr.has(INDEX)
-                or any(law.indexed for law in laws)
-            )
-        )
-    ):
+    if len(sizes) > 1 or None in sizes or any(map(parents, laws)):
         raise Declined("not samples of one fixed size")
+    places_matter = loose_variables(expr) or expr.has(INDEX) or any(law.indexed for law in laws)
+    if any(left_out) and (len(left_out) > 1 or places_matter):
+        raise Declined("it matters which observations are left out")
     return laws[0].count - len(next(iter(left_out), ()))
 
 
@@ -102,16 +92,15 @@ def product_over(solver: Solver, term: Expr, size: Expr) -> Expr:
         return term**size
     value, facts = _of_each(solver, term, size)
     found = []
-    for factor, case in value.args if isinstance(value, sp.Piecewise) else [(value, sp.true)]:
+    for factor, case in arms(value):
         if depends(case, INDEX) or (depends(factor, INDEX) and not facts.assume(case).positive(factor)):
             raise Declined("a product with no plain logarithm")
-        logs = (
-            sp.Add.make_args(expanded(expand_logarithm(factor, facts.assume(case))))
-            if depends(factor, INDEX)
-            else ()
-        )
-        total = value_of(sp.Add(*(over_the_index(log, size) for log in logs)), solver.facts)
-        found.append((sp.exp(total) if logs else factor if factor in (0, 1, sp.oo) else factor**size, case))
+        if depends(factor, INDEX):
+            logs = sp.Add.make_args(expanded(expand_logarithm(factor, facts.assume(case))))
+            product = sp.exp(value_of(sp.Add(*(over_the_index(log, size) for log in logs)), solver.facts))
+        else:
+            product = factor if factor in (0, 1, sp.oo) else factor**size
+        found.append((product, case))
     return piecewise(found)
 
 
@@ -141,14 +130,12 @@ def by_cumulants(solver: Solver, work: Working, quantity: Quantity) -> None:
     def moment(product: Expr) -> Expr:
         weight, product = product.as_independent(*variables | {sample, *others}, as_Add=False)
         order = product.as_base_exp()[1]
-        if product == 1 or (centred and order == 1):
-            return weight * int(product == 1)
-        central = (
-            Quantity.of("Var", sample)
-            if order == 2
-            else Quantity.of("E", (sample - Quantity.of("E", sample)) ** order)
-        )
-        needed.add(found := central if centred else Quantity.of("E", product))
+        if product == 1:
+            return weight
+        if centred and order == 1:
+            return S.Zero
+        found = about_the_mean(Quantity.of("E", sample), order) if centred else Quantity.of("E", product)
+        needed.add(found)
         return weight * found
 
     @cache
@@ -264,11 +251,5 @@ def covariance_of_sums(solver: Solver, work: Working, quantity: Quantity) -> Non
     if (i is not None and j is not None) or a.has(Statistic, Observation) or b.has(Statistic, Observation):
         raise Declined("not a sum of independent terms")
     line = scale * for_each(solver, spread(a, b), size, j if i is None else i)
-    why = (
-        "covariance of sums"
-        if quantity.options
-        else "variance of a sum"
-        if scale == 1
-        else "variance of a mean"
-    )
-    combine(solver, work, line, why)
+    of_one = "variance of a sum" if scale == 1 else "variance of a mean"
+    combine(solver, work, line, "covariance of sums" if quantity.options else of_one)

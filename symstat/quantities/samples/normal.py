@@ -10,6 +10,7 @@ from symstat.core.errors import Declined
 from symstat.core.facts import Facts
 from symstat.core.nodes import Quantity, RandomVariable, Statistic, random_variables
 from symstat.core.ring import expanded
+from symstat.model.multivariate import mean_and_variance
 from symstat.model.named import Named
 from symstat.model.recognition import distribution
 from symstat.quantities.samples.order import KINDS
@@ -31,10 +32,10 @@ def is_normal(solver: Solver, samples: frozenset[RandomVariable], statistics: li
 def by_cochran(solver: Solver, work: Working, quantity: Quantity, statistics: list[Statistic]) -> bool:
     """Whether the statistics are functions of the mean and the variance. If so, the work goes on."""
     (sample,), facts = samples_in(statistics[0].body, solver.laws), solver.facts
-    given, n = dict(solver.laws[sample].parameters), solver.laws[sample].count
+    n = solver.laws[sample].count
     if random_variables(n):
         raise Declined("a sample of random size")
-    centre, variance = given["mean"], given["var"] if "var" in given else given["sd"] ** 2
+    centre, variance = mean_and_variance(solver.laws[sample])
     deviations = variance * SQUARES if facts.less(S.One, n) else S.Zero
     sums = {Statistic.of("sum", sample): n * MEAN, Statistic.of("sum", sample**2): deviations + n * MEAN**2}
     changes = {s: tidy(expanded(substitute(as_sums(s, solver.laws), sums)), facts) for s in statistics}

@@ -13,7 +13,7 @@ from sympy.core.relational import Relational
 from symstat.calculus.evaluate import evaluate
 from symstat.calculus.tidy import tidy
 from symstat.calculus.working import Working
-from symstat.core.build import INDEX, apply, only_if, relation
+from symstat.core.build import INDEX, apply, components, only_if, relation
 from symstat.core.errors import Declined
 from symstat.core.facts import Facts
 from symstat.core.network import Laws, parents
@@ -53,12 +53,12 @@ def by_order_formula(solver: Solver, work: Working, quantity: Quantity) -> None:
     subject = quantity.subject
     if quantity.name == "P" and isinstance(subject, Relational) and not random_variables(subject.rhs):
         statistics = [subject.lhs]
+    elif quantity.name == "pdf":
+        statistics = list(components(subject))
     else:
-        statistics = list(subject) if isinstance(subject, sp.Tuple) else [subject] * (quantity.name == "pdf")
-    if (
-        quantity.given is not sp.true
-        or not statistics
-        or not all(isinstance(s, Statistic) and s.kind in KINDS for s in statistics)
+        raise Declined("neither a density nor a comparison")
+    if quantity.given is not sp.true or not all(
+        isinstance(s, Statistic) and s.kind in KINDS for s in statistics
     ):
         raise Declined("not order statistics")
     body, n = statistics[0].body, size_of(statistics[0], solver.laws)
@@ -79,7 +79,7 @@ def by_order_formula(solver: Solver, work: Working, quantity: Quantity) -> None:
         raise Declined("there may be ties")
     else:
         (point,) = quantity.options
-        points = point if isinstance(point, sp.Tuple) else [point]
+        points = components(point)
         work.then(
             _density(body, list(zip(ranks, points, strict=True)), n, work.facts),
             "density of order statistics",
@@ -113,7 +113,9 @@ def _of_unlike_observations(
 def _probability(event: Basic, body: Expr, r: Expr, n: Expr) -> Expr:
     def below(kind: type) -> Expr:
         each = Quantity.of("P", relation(kind, body, event.rhs))
-        return each**n if r == n else 1 - (1 - each) ** n if r == 1 else betainc(r, n - r + 1, each)
+        if r == n:
+            return each**n
+        return 1 - (1 - each) ** n if r == 1 else betainc(r, n - r + 1, each)
 
     if isinstance(event, sp.Eq | sp.Ne):
         mass = below(sp.Le) - below(sp.Lt)

@@ -13,10 +13,10 @@ from symstat.core.errors import Declined
 from symstat.core.network import parents, sources, unrelated
 from symstat.core.nodes import Quantity, RandomVariable, random_variables
 from symstat.core.ring import expanded
-from symstat.model.multivariate import regressions
+from symstat.model.multivariate import mean_and_variance, regressions
 from symstat.model.named import Named
 from symstat.model.recognition import distribution
-from symstat.quantities.several.regrouping import each_argument, one_sided, regroup, replaced
+from symstat.quantities.several.regrouping import one_sided, regroup, replaced
 from symstat.quantities.several.structure import linear_parts
 from symstat.quantities.solver import Solver
 
@@ -29,11 +29,10 @@ class Gaussians:
         for variable in sources(about, solver.laws):
             law = solver.laws[variable]
             if law.family == "Normal" and law.size is None and parents(law) <= set(self.values):
-                given = dict(law.parameters)
-                variance = given["var"] if "var" in given else given["sd"] ** 2
-                if self.is_linear(given["mean"]) and not random_variables(variance):
+                mean, variance = mean_and_variance(law)
+                if self.is_linear(mean) and not random_variables(variance):
                     self.noises[noise := parameter(f"#{variable.name}")] = variance
-                    self.values[variable] = expanded(substitute(given["mean"], self.values) + noise)
+                    self.values[variable] = expanded(substitute(mean, self.values) + noise)
         others = [v for v in sources(about, solver.laws) if v not in self.values]
         if not unrelated(sp.Tuple(*self.values), sp.Tuple(*others), solver.laws):
             raise Declined("a variable that is not normal depends on one that is")
@@ -63,10 +62,10 @@ class Gaussians:
 
 def by_normal_theory(solver: Solver, work: Working, quantity: Quantity) -> None:
     """Each form in turn is normal given those before it. The forms that a condition fixes come first."""
-    quantity = each_argument(quantity, one_sided)
-    normals = Gaussians(solver, sp.Tuple(*quantity.args[1:]))
+    quantity = quantity.each_argument(one_sided)
+    normals = Gaussians(solver, quantity.arguments)
     equations = sp.Tuple(*(part for part in conjuncts(quantity.given) if isinstance(part, sp.Eq)))
-    forms = list(dict.fromkeys(normals.forms(sp.Tuple(equations, *quantity.args[1:]))))
+    forms = list(dict.fromkeys(normals.forms(sp.Tuple(equations, *quantity.arguments))))
     basis: dict[RandomVariable, Expr] = {}
     solved: dict[Basic, Basic] = {}  # some variables, in terms of the others and of stand-ins for the basis
     stand_ins: dict[Basic, Basic] = {}
@@ -84,8 +83,8 @@ def by_normal_theory(solver: Solver, work: Working, quantity: Quantity) -> None:
         raise Declined("nothing is gained")
     for form in sorted(forms, key=sp.count_ops, reverse=True):
         value = tidy(substitute(form, solved), work.facts)
-        quantity = each_argument(quantity, partial(replaced, part=form, new=value))
-    quantity = each_argument(quantity, partial(substitute, values=stand_ins))
+        quantity = quantity.each_argument(partial(replaced, part=form, new=value))
+    quantity = quantity.each_argument(partial(substitute, values=stand_ins))
     covariances = [[normals.covariance(a, b) for b in basis.values()] for a in basis.values()]
     found = regressions(list(basis), [*map(normals.mean, basis.values())], covariances, work.facts)
     x = bound(solver.name("xyw", quantity))

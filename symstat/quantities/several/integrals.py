@@ -17,6 +17,8 @@ from symstat.core.build import (
     INFINITE,
     NOT_FINITE,
     apply,
+    arms,
+    components,
     conjuncts,
     parameter,
     relation,
@@ -85,7 +87,7 @@ class Totals:
     def __init__(self, solver: Solver, facts: Facts, quantity: Quantity) -> None:
         solver.require_laws(quantity)
         self.solver, self.symbols = solver, {}
-        for variable in sources(sp.Tuple(*quantity.args[1:]), solver.laws):
+        for variable in sources(quantity.arguments, solver.laws):
             self.symbols[variable] = symbol_for(solver, variable, facts, quantity)
             facts = facts.naming(self.symbols[variable])
         self.facts = facts
@@ -103,8 +105,8 @@ class Totals:
         self, weight: Expr, event: Basic, equations: Equations, order: Sequence[Expr], tight: bool = False
     ) -> Expr:
         """The mean of the weight within the event, times the density of the equations."""
-        if isinstance(weight, sp.Piecewise) and weight.args[1:] == ((0, True),):
-            weight, event = weight.args[0].expr, sp.And(event, weight.args[0].cond)
+        weight, within = _unmasked(weight)
+        event = sp.And(event, within)
         needed = sources(sp.Tuple(weight, event, *(h for h, _ in equations)), self.solver.laws)
         whole = Term(weight, conjuncts(event), tuple(equations), self.facts)
         terms = spread_over(
@@ -116,8 +118,7 @@ class Totals:
 
     def require_integrable(self, weight: Expr, line: Expr, total: Callable[[Expr], Expr]) -> None:
         """Integrating in stages needs a function of one sign (Tonelli) or of finite mean size (Fubini)."""
-        if isinstance(weight, sp.Piecewise) and weight.args[1:] == ((0, True),):
-            weight = weight.args[0].expr
+        weight, _ = _unmasked(weight)
         bounded = weight.is_polynomial(*self.symbols) and not any(
             end.has(*INFINITE) for n in line.atoms(Binder) for end in n.span
         )
@@ -144,12 +145,16 @@ def _reason(ways: set[tuple[tuple[Expr, Expr, Expr], ...]]) -> Message:
     return Message(key, solution=relation(sp.Eq, x, root), jacobian=jacobian)
 
 
+def _unmasked(weight: Expr) -> tuple[Expr, Basic]:
+    """A formula, and the event outside which the weight is 0 instead."""
+    first, *others = arms(weight)
+    return tuple(first) if others == [(0, True)] else (weight, sp.true)
+
+
 def _split(quantity: Quantity) -> tuple[Expr, Basic, Equations]:
     """The weight, the event and the equations that a quantity is the total of."""
     if quantity.name == "pdf":
-        subjects, points = (
-            side if isinstance(side, sp.Tuple) else [side] for side in (quantity.subject, *quantity.options)
-        )
+        subjects, points = (components(side) for side in (quantity.subject, *quantity.options))
         return S.One, sp.true, list(zip(subjects, points, strict=True))
     return (quantity.subject, sp.true, []) if quantity.name == "E" else (S.One, quantity.subject, [])
 
@@ -197,10 +202,8 @@ def _in_order(
             and is_closed(tight := totals.of(weight, event, equations, order, True))
             and depth(line) == 1
         ):
-            work.steps, work.line = (
-                [replace(work.steps[0], after=tight)],
-                tight,
-            )  # one sum, not one in each case
+            # One sum, not one in each case.
+            work.steps, work.line = [replace(work.steps[0], after=tight)], tight
         return
     evidence = _evidence(solver, totals, given, fixed, order)
 

@@ -1,6 +1,6 @@
 """Gives names to parts of a quantity, so that it is about fewer variables whose laws have been found."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 import sympy as sp
@@ -25,15 +25,11 @@ def regroup(
 ) -> None:
     """Go on to a quantity about the variables of `laws`, and about others that are independent of those."""
     meanings = {variable: meaning for meaning, variable in solver.introduced.items()}
-    needed = random_variables(sp.Tuple(*quantity.args[1:])).union(*map(parents, laws.values()))
+    needed = random_variables(quantity.arguments).union(*map(parents, laws.values()))
     kept = {v: solver.laws[v] for v in with_ancestors(needed, solver.laws, laws)}
     definitions = tuple(relation(sp.Eq, v, meanings[v]) if v in meanings else v for v in laws)
     work.then(quantity, why, definitions=definitions, **more)
     replace(solver, laws={**kept, **laws}).derive(work, quantity)
-
-
-def each_argument(quantity: Quantity, change: Callable[[Basic], Basic]) -> Quantity:
-    return Quantity(quantity.args[0], *map(change, quantity.args[1:]))
 
 
 def one_sided(expr: Basic) -> Basic:

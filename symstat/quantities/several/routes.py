@@ -10,7 +10,7 @@ from sympy.core.relational import Relational
 from symstat.calculus.evaluate import evaluate, is_closed
 from symstat.calculus.tidy import tidy
 from symstat.calculus.working import Working, divisors
-from symstat.core.build import bound, depends, relation, substitute
+from symstat.core.build import bound, components, depends, relation, substitute
 from symstat.core.errors import Declined, ModelError, as_a_detour
 from symstat.core.law import Atom, Law, Stretch
 from symstat.core.network import parents, sources
@@ -29,7 +29,6 @@ from symstat.quantities.several.integrals import by_integrals
 from symstat.quantities.several.mapping import in_one_step
 from symstat.quantities.several.regrouping import (
     cores,
-    each_argument,
     one_sided,
     regroup,
     replaced,
@@ -65,7 +64,7 @@ def _refuse_division_by_zero(solver: Solver, quantity: Quantity) -> None:
 
 def _routes(solver: Solver, quantity: Quantity) -> list[Method]:
     kind = quantity.name if quantity.given is sp.true else "conditional"
-    laws = [solver.laws[variable] for variable in sources(sp.Tuple(*quantity.args[1:]), solver.laws)]
+    laws = [solver.laws[variable] for variable in sources(quantity.arguments, solver.laws)]
     routes: list[Method] = []
     if quantity.has(Statistic):
         if kind == "E":
@@ -85,10 +84,12 @@ def _routes(solver: Solver, quantity: Quantity) -> list[Method]:
         return [from_moments, structure.by_linearity, structure.by_the_tower_rule] if kind == "E" else []
     if kind in ("E", "P"):
         routes += [structure.by_linearity if kind == "E" else structure.by_independent_events, by_counting]
-    routes += [structure.by_difference] * (kind == "P")
+    if kind == "P":
+        routes.append(structure.by_difference)
     tower = [structure.by_the_tower_rule] if kind == "E" else []
     hierarchy = any(law.family and parents(law) for law in laws)
-    routes += tower if tower and hierarchy and quantity.subject.is_polynomial(*solver.laws) else []
+    if tower and hierarchy and quantity.subject.is_polynomial(*solver.laws):
+        routes += tower
     routes += [by_normal_theory, by_named_sums]
     if all(_is_a_table(law) for law in laws):
         routes.append(_by_its_core)
@@ -107,13 +108,10 @@ def density(solver: Solver, work: Working, quantity: Quantity) -> None:
     """First for all but single points, at which a change of variables may break down; then at those."""
     subject, (point,) = quantity.subject, quantity.options
     joint = isinstance(subject, sp.Tuple)
-    for part in subject if joint else [subject]:
+    for part in components(subject):
         if is_discrete(solver, part):
             raise ModelError(f"{text(part)} has atoms, so it has no density: ask for its pmf or its cdf")
-    points, constrained = (
-        point.args if joint else [point],
-        sp.Tuple(*(fact.expr for fact in work.facts.stated)),
-    )
+    points, constrained = components(point), sp.Tuple(*(fact.expr for fact in work.facts.stated))
     about = sp.Tuple(subject, quantity.given, *(law.formulas for law in solver.laws.values()))
     free = [p for p in points if p.is_Symbol and not depends(about, p)]
     passing = joint or point in work.facts.generic
@@ -132,10 +130,9 @@ def density(solver: Solver, work: Working, quantity: Quantity) -> None:
             final.look_up(
                 lambda f: density_at(law_from(trial.line, point, Stretch, f), point, f), "whole line"
             )
-            work.steps, work.line = (
-                work.steps + almost_everywhere(final.steps, trial.facts.generic) * (final.line != work.line),
-                final.line,
-            )
+            if final.line != work.line:
+                work.steps += almost_everywhere(final.steps, trial.facts.generic)
+                work.line = final.line
     else:
         work.look_up(
             lambda f: tidy(density_at(derived_law(solver, quantity, f), f.reduce(point), f), f),
@@ -177,14 +174,14 @@ def _by_parts(solver: Solver, work: Working, quantity: Quantity, parts: set[Expr
     for part in sorted(parts, key=sp.default_sort_key):
         with as_a_detour():
             laws[variable := solver.introduce(part)] = _law_of(solver, part)
-        quantity = each_argument(quantity, partial(replaced, part=part, new=variable))
+        quantity = quantity.each_argument(partial(replaced, part=part, new=variable))
     regroup(solver, work, quantity, laws, why)
 
 
 def _by_its_core(solver: Solver, work: Working, quantity: Quantity) -> None:
     """If it is about one function of the variables, find the law of that first."""
-    quantity = each_argument(quantity, one_sided)
-    found = cores(sp.Tuple(*quantity.args[1:]))
+    quantity = quantity.each_argument(one_sided)
+    found = cores(quantity.arguments)
     if len(found) > 1 or (quantity.name == "pdf" and quantity.subject in found and quantity.given is sp.true):
         raise Declined("not about one function")
     (core,) = found
@@ -202,7 +199,7 @@ def _is_finite(solver: Solver, expr: Expr) -> bool:
 
 def _by_single_functions(solver: Solver, work: Working, quantity: Quantity) -> None:
     """If each of some independent variables enters through one function, find the laws of those first."""
-    parts = single_functions(sp.Tuple(*quantity.args[1:]))
+    parts = single_functions(quantity.arguments)
     variables = sources(sp.Tuple(*parts), solver.laws)
     if (
         len(parts) != len(variables)

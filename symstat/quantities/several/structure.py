@@ -50,13 +50,9 @@ def by_linearity(solver: Solver, work: Working, quantity: Quantity) -> None:
         raise Declined("0 times an infinite mean")
     nonnegative = not finite and all(-1 not in signs_of(solver, factor) for term in terms for factor in term)
     products = any(sum(bool(random_variables(factor)) for factor in term) > 1 for term in terms)
-    key = (
-        "linear mean"
-        if not products
-        else "linearity and independence"
-        if terms[1:]
-        else "independent factors"
-    )
+    key = "linear mean"
+    if products:
+        key = "linearity and independence" if terms[1:] else "independent factors"
     combine(solver, work, line, key, nonnegative)
 
 
@@ -117,9 +113,8 @@ def by_independent_events(solver: Solver, work: Working, quantity: Quantity) -> 
 def by_difference(solver: Solver, work: Working, quantity: Quantity) -> None:
     """The mass of a maximum or a minimum, whose bounds are simpler events than its values."""
     event = quantity.subject
-    if not (isinstance(event, sp.Eq) and isinstance(event.lhs, sp.Max | sp.Min)) or random_variables(
-        event.rhs
-    ):
+    extreme = isinstance(event, sp.Eq) and isinstance(event.lhs, sp.Max | sp.Min)
+    if not extreme or random_variables(event.rhs):
         raise Declined("not the mass of an extreme")
     kinds = (sp.Le, sp.Lt) if isinstance(event.lhs, sp.Max) else (sp.Ge, sp.Gt)
     reached, passed = (Quantity.of("P", relation(kind, *event.args)) for kind in kinds)
@@ -166,7 +161,7 @@ def by_the_tower_rule(solver: Solver, work: Working, quantity: Quantity, checked
         variables=tuple(others),
     )
     if isinstance(work.line, Quantity):
-        by_terms = [by_linearity] * bool(function.is_polynomial(*others))
+        by_terms = [by_linearity] if function.is_polynomial(*others) else []
         solver.first_of([*by_terms, Solver.derive], work, work.line)
 
 
@@ -175,7 +170,7 @@ def _require_integrable(solver: Solver, subject: Expr) -> None:
     if not signs_of(solver, subject) >= {-1, 1}:
         return
     parts = outermost(subject, (Statistic, RandomVariable))
-    if unspecified := [p for p in parts if any(solver.laws[v].moments for v in sources(p, solver.laws))]:
+    if unspecified := [p for p in parts if solver.is_unspecified(p)]:
         # These have all the moments that are needed, so only their coefficients are in doubt.
         terms = (
             substitute(t, dict.fromkeys(unspecified, S.One)) for t in sp.Add.make_args(expanded(subject))
@@ -219,6 +214,14 @@ def linear_parts(expr: Expr) -> dict[Expr, Expr]:
     return found
 
 
+def about_the_mean(quantity: Quantity, order: int) -> Quantity:
+    """A central moment of its subject, under its condition."""
+    subject = quantity.subject
+    if order == 2:
+        return quantity.another("Var", subject)
+    return quantity.another("E", (subject - quantity.another("E", subject)) ** order)
+
+
 def spread(a: Expr, b: Expr) -> Quantity:
     return Quantity.of("Var", a) if a == b else Quantity.of("Cov", *sorted((a, b), key=sp.default_sort_key))
 
@@ -233,13 +236,10 @@ def by_bilinearity(solver: Solver, work: Working, quantity: Quantity) -> None:
     for a, b in ((a, b) for a in first for b in second if not unrelated(a, b, solver.laws)):
         weights[spread(a, b)] = weights.get(spread(a, b), S.Zero) + first[a] * second[b]
     line = sp.Add(*(tidy(weight, work.facts) * part for part, weight in weights.items()))
-    if (
-        quantity.name == "Cov"
-    ):  # a term with no finite mean has no covariance, even with what is independent of it
-        for part in {*first, *second}:
-            unspecified = any(solver.laws[variable].moments for variable in sources(part, solver.laws))
-            if not unspecified and not solver.aside().is_finite(Quantity.of("E", part)):
-                raise Declined("a mean may not be finite")
+    # A term with no finite mean has no covariance, even with what is independent of it.
+    for part in {*first, *second} if quantity.name == "Cov" else ():
+        if not solver.is_unspecified(part) and not solver.aside().is_finite(Quantity.of("E", part)):
+            raise Declined("a mean may not be finite")
     if not all(solver.aside().is_finite(part) for part in weights if not line.has(part)):
         raise Declined("what cancels may not be finite")
     combine(

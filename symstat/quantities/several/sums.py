@@ -21,7 +21,7 @@ from symstat.core.nodes import Quantity, random_variables
 from symstat.model.families import ADDITIVE
 from symstat.model.parts import hull
 from symstat.model.recognition import by_generating_function, recognised
-from symstat.quantities.several.regrouping import each_argument, one_sided, regroup, replaced
+from symstat.quantities.several.regrouping import one_sided, regroup, replaced
 from symstat.quantities.several.values import is_discrete
 from symstat.quantities.solver import Solver
 
@@ -41,13 +41,12 @@ def by_its_mgf(solver: Solver, work: Working, quantity: Quantity) -> None:
     formula = solver.value(quantity.another("cf" if heavy else "mgf", subject, t))
     if not is_closed(formula):
         raise Declined("no generating function")
-    names = (
-        ["Cauchy"]
-        if heavy
-        else ["Poisson", "Binomial", "NegativeBinomial"]
-        if is_discrete(solver, subject)
-        else ["Normal", "Gamma"]
-    )
+    if heavy:
+        names = ["Cauchy"]
+    elif is_discrete(solver, subject):
+        names = ["Poisson", "Binomial", "NegativeBinomial"]
+    else:
+        names = ["Normal", "Gamma"]
 
     def near_zero(facts: Facts) -> Expr:
         x = bound(t.name)
@@ -84,7 +83,9 @@ def _kin(solver: Solver, term: Expr) -> str | None:
     if len(variables) != 1 or parents(law := solver.laws[variable := variables.pop()]):
         return None
     degree = sp.degree(term, variable) if term.is_polynomial(variable) else 0
-    return KIN.get(law.family) if degree == 1 else "Gamma" if degree == 2 and law.family == "Normal" else None
+    if degree == 2 and law.family == "Normal":
+        return "Gamma"
+    return KIN.get(law.family) if degree == 1 else None
 
 
 def additive_sums(solver: Solver, expr: Basic) -> Iterator[Expr]:
@@ -101,8 +102,8 @@ def additive_sums(solver: Solver, expr: Basic) -> Iterator[Expr]:
 
 
 def by_named_sums(solver: Solver, work: Working, quantity: Quantity) -> None:
-    quantity, laws = each_argument(quantity, one_sided), {}
-    for part in additive_sums(solver, sp.Tuple(*quantity.args[1:])):
+    quantity, laws = quantity.each_argument(one_sided), {}
+    for part in additive_sums(solver, quantity.arguments):
         unit, terms = part.as_content_primitive()
         starts = (
             standard_form(solver.laws[term], work.facts)[0] for term in terms.args if term in solver.laws
@@ -110,7 +111,7 @@ def by_named_sums(solver: Solver, work: Working, quantity: Quantity) -> None:
         origin = sp.Add(*starts)
         if isinstance(named := solver.value(Quantity.of("law", terms - origin), by_its_mgf), Distribution):
             laws[variable := solver.introduce(terms - origin)] = named.law
-            quantity = each_argument(quantity, partial(replaced, part=part, new=unit * (variable + origin)))
+            quantity = quantity.each_argument(partial(replaced, part=part, new=unit * (variable + origin)))
     if not laws:
         raise Declined("no sum has a named law")
     regroup(solver, work, quantity, laws, "name the parts")

@@ -3,7 +3,7 @@
 from itertools import combinations
 
 import sympy as sp
-from sympy import Expr, S
+from sympy import Expr
 
 from symstat.calculus.working import Working
 from symstat.core.build import substitute
@@ -64,6 +64,7 @@ def from_moments(solver: Solver, work: Working, quantity: Quantity) -> None:
         expanded(substitute(quantity.subject, {v: v + moment(v) for v in variables}))
     ):
         coefficient, power = term.as_independent(*variables, as_Add=False)
-        terms.append(coefficient * (S.One if power == 1 else S.Zero if power.is_Symbol else moment(power)))
+        if not power.is_Symbol:  # a deviation has the mean 0
+            terms.append(coefficient if power == 1 else coefficient * moment(power))
     work.then(sp.Add(*terms), "read off" if quantity.subject.is_Symbol else "about the mean")
     work.simplify()

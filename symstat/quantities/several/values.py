@@ -7,7 +7,7 @@ from sympy import Basic, Expr
 
 from symstat.calculus.tidy import tidy
 from symstat.calculus.working import Working
-from symstat.core.build import NOT_FINITE, conjuncts, parameter, relation, substitute
+from symstat.core.build import NOT_FINITE, arms, conjuncts, parameter, relation, substitute
 from symstat.core.errors import ModelError
 from symstat.core.facts import Facts
 from symstat.core.network import sources
@@ -55,15 +55,11 @@ def in_symbols(solver: Solver, expr: Expr) -> tuple[Expr, Facts]:
         symbols[statistic] = symbol = parameter(f"#{len(symbols)}")
         body, known = in_symbols(solver, statistic.body)
         facts = facts.add(
-            Fact(symbol, NONNEGATIVE if statistic.kind == "samplevar" else _of_a_sum(body, known))
+            Fact(symbol, NONNEGATIVE if statistic.kind == "samplevar" else known.signs(body) | ZERO)
         )
         if known.integer(body) and statistic.kind not in ("mean", "samplevar"):
             facts = facts.among(symbol, -sp.oo, sp.oo)
     return substitute(expr, symbols), facts
-
-
-def _of_a_sum(term: Expr, facts: Facts) -> frozenset[int]:
-    return facts.signs(term) | ZERO
 
 
 def signs_of(solver: Solver, expr: Expr) -> frozenset[int]:
@@ -73,8 +69,7 @@ def signs_of(solver: Solver, expr: Expr) -> frozenset[int]:
 
 def is_whole(solver: Solver, expr: Expr) -> bool:
     value, facts = in_symbols(solver, expr)
-    branches = [branch for branch, _ in value.args] if isinstance(value, sp.Piecewise) else [value]
-    return all(map(facts.integer, branches))
+    return all(facts.integer(branch) for branch, _ in arms(value))
 
 
 def is_discrete(solver: Solver, expr: Basic) -> bool:
@@ -136,9 +131,7 @@ def with_values_inside(solver: Solver, work: Working, quantity: Quantity) -> boo
     """If there are quantities inside this one, put in their values and go on to derive it."""
     if not any(arg.has(Quantity) for arg in quantity.args):
         return False
-    settled = Quantity(
-        quantity.args[0], *(settled_inside(solver, arg, work.facts) for arg in quantity.args[1:])
-    )
+    settled = quantity.each_argument(lambda argument: settled_inside(solver, argument, work.facts))
     work.then(settled, "known values")
     solver.derive(work, settled)
     return True
