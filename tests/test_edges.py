@@ -81,3 +81,26 @@ def test_a_beta_quantile_reaches_one():
     result = derive("P(X > betaincinv(2, 3, u))", "X ~ Bernoulli(1/2); 0 < u <= 1").result
     assert_close(value(result, u=1), 0)
     assert_close(value(result, u=0.5), 0.5)
+
+
+def test_a_sum_does_not_start_at_infinity():
+    with pytest.raises(ss.NotationError, match="lower limit first"):
+        derive("Sum(k, k, oo, 1)", "n > 0")
+
+
+@pytest.mark.parametrize("body", ["gammainc(x, x)", "gammainc(x, exp(-1/x))", "betainc(x, x, 1/3)"])
+def test_a_vanishing_shape_is_not_simply_put_in(body):
+    """The limits are 1, 1/e and 1/2, where putting in 0 gives 0, 0 and no value."""
+    with pytest.raises(ss.NoClosedForm):
+        derive(f"Limit({body}, x, 0)", "n > 0")
+
+
+@pytest.mark.parametrize("body", ["gammainc(x, 1)", "x*lowergamma(x, 1)", "hyper([1, 1], [3], 1 - x)/2"])
+def test_limits_at_the_edge_of_a_domain(body):
+    """By DLMF 8.7.1, and by Gauss's sum, each is 1."""
+    assert_close(value(derive(f"Limit({body}, x, 0)", "n > 0").result), 1)
+
+
+def test_a_hypergeometric_series_that_diverges_at_one_is_not_taken_as_finite():
+    with pytest.raises(ss.NoClosedForm):
+        derive("Limit(hyper([1, 1], [2], 1 - x)/log(x), x, 0)", "n > 0")

@@ -56,10 +56,25 @@ def lead_of_function(approach: "Approach", expr: Expr) -> Lead:
         return known
     if target is S.Zero and (form := _near_zero(expr, argument, facts)) is not None:
         return approach.lead(form)
-    value = tidy(apply(expr.func, *(target if arg == argument else arg for arg in expr.args)), facts)
-    if value.has(*NOT_FINITE, sp.AccumBounds) or isinstance(expr, STEPPED):
+    limits = [target if arg == argument else arg for arg in expr.args]
+    value = tidy(apply(expr.func, *limits), facts)
+    singular = value.has(*NOT_FINITE, sp.AccumBounds) or may_be_singular(approach, expr, limits)
+    if singular or isinstance(expr, STEPPED):
         raise Declined("a function of unknown growth")
     return approach.vanishing(expr) if facts.decide(value, ZERO) else Lead(value)
+
+
+def may_be_singular(approach: "Approach", expr: Expr, limits: list[Expr]) -> bool:
+    """Whether the arguments may tend to a singularity that would not show if they were put in."""
+    facts = approach.facts
+    if isinstance(expr, gammainc | betainc | sp.lowergamma):  # gammainc(x, x) tends to 1, and not to 0
+        shapes = zip(expr.args[:-1], limits[:-1], strict=True)
+        return not facts.positive(*(limit for shape, limit in shapes if depends(shape, approach.x)))
+    if isinstance(expr, sp.hyper) and len(expr.ap) > len(expr.bq):
+        upper, lower, z = limits
+        converges_at_one = facts.positive(sum(lower) - sum(upper))
+        return not (facts.nonnegative(1 - z) if converges_at_one else facts.positive(1 - z))
+    return False
 
 
 def minus_one_to(approach: "Approach", exponent: Expr) -> Lead:
@@ -131,6 +146,8 @@ def _near_zero(expr: Expr, z: Expr, facts: Facts) -> Expr | None:
     kind, order = expr.func, expr.args[0]
     if kind is sp.gamma:
         return 1 / z
+    if kind in (gammainc, sp.lowergamma) and z == order and facts.positive(expr.args[1]):
+        return S.One if kind is gammainc else 1 / z
     if kind is sp.besseli and facts.positive(order + 1):
         return (z / 2) ** order / sp.gamma(order + 1)
     if kind is sp.besselk:

@@ -10,7 +10,8 @@ from symstat.calculus.gammas import in_harmonics
 from symstat.calculus.goal import Goal, Rewrite
 from symstat.calculus.growth import Approach
 from symstat.calculus.refine import at
-from symstat.calculus.tidy import shortest, tidy
+from symstat.calculus.size import shortest
+from symstat.calculus.tidy import tidy
 from symstat.core.build import NOT_FINITE, depends, separate
 from symstat.core.errors import Declined
 from symstat.core.nodes import DerivativeAt

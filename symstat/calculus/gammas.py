@@ -144,7 +144,9 @@ def _absorbed(powers: Powers, gammas: Powers, facts: Facts) -> Powers | None:
     def count(candidate: Powers) -> int:
         return sum(not base.is_Number for base in candidate)
 
-    for z, n in gammas.items() if count(powers) > len(gammas) else ():
+    if count(powers) <= len(gammas):
+        return None
+    for z, n in gammas.items():
         for new, factor in ((z + 1, 1 / z), (z - 1, z - 1)):
             if not z.is_Number and facts.positive(z, new):
                 candidate = _replaced(powers, [(z, 1)], gamma(new) * factor, n, facts)

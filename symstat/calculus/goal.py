@@ -10,7 +10,8 @@ from sympy import Expr, S
 from symstat.calculus.factors import Powers, expand_logarithm, merged, monomials, powers_of, product
 from symstat.calculus.ranges import Interval, range_of
 from symstat.calculus.refine import refine
-from symstat.calculus.tidy import assemble, shortest, tidy
+from symstat.calculus.size import shortest
+from symstat.calculus.tidy import assemble, tidy
 from symstat.core.build import INFINITE, depends, raised, separate, substitute
 from symstat.core.facts import Facts
 from symstat.core.memo import memo

@@ -7,7 +7,7 @@ from dataclasses import replace
 import sympy as sp
 from sympy import Expr, S
 
-from symstat.calculus.asymptotes import CONTINUOUS, lead_of_function, minus_one_to
+from symstat.calculus.asymptotes import CONTINUOUS, lead_of_function, may_be_singular, minus_one_to
 from symstat.calculus.factors import monomials
 from symstat.calculus.lead import Lead, Wave
 from symstat.calculus.refine import refine
@@ -38,6 +38,7 @@ class Approach:
         if expr.is_Add or expr.is_Mul or isinstance(expr, CONTINUOUS):
             limits = [self._term_limit(arg) for arg in expr.args]
             plain = None not in limits and not set(_kept_finite(expr, limits)) & set(INFINITE)
+            plain = plain and not may_be_singular(self, expr, limits)
             if plain and not (total := apply(expr.func, *limits)).has(*NOT_FINITE, sp.AccumBounds):
                 return refine(total, self.facts)
         return self.limit_of(self.lead(expr))
@@ -73,6 +74,8 @@ class Approach:
         if expr.is_Pow:
             safe = self.facts.positive(args[1]) or self.facts.nonzero(args[0])
             return refine(raised(*args), self.facts) if safe else None
+        if may_be_singular(self, expr, args):
+            return None
         varying = [new for new, old in zip(args, expr.args, strict=True) if depends(old, self.x)]
         jumps = isinstance(expr, sp.floor | sp.ceiling | sp.Mod | sp.tan | sp.zeta | sp.atanh | sp.erfinv)
         if (

@@ -7,7 +7,8 @@ from sympy import Expr, S
 
 from symstat.calculus.growth import Approach
 from symstat.calculus.refine import at
-from symstat.calculus.tidy import size, tidy
+from symstat.calculus.size import size
+from symstat.calculus.tidy import tidy
 from symstat.core.build import INFINITE, NOT_FINITE
 from symstat.core.errors import Declined
 from symstat.core.facts import Facts, Split

@@ -68,9 +68,8 @@ def _joined(ranges: list[Interval]) -> list[Interval]:
 def _with_sign(expr: Expr, signs: Signs, where: Interval) -> list[Interval]:
     if not depends(expr, where.x):
         return [where] if where.facts.decide(expr, signs) else []
-    for power in expr.atoms(sp.Pow) if isinstance(where, Integers) else ():
-        if power.exp.is_negative and depends(power.base, where.x) and _with_sign(power.base, ZERO, where):
-            raise ModelError(f"{text(power)} has no value where {text(power.base)} = 0")
+    if isinstance(where, Integers):
+        _refuse_poles(expr, where)
     known = where.inside.signs(expr)
     if known <= signs or not known & signs:
         return [where] if known <= signs else []
@@ -79,6 +78,12 @@ def _with_sign(expr: Expr, signs: Signs, where: Interval) -> list[Interval]:
     if isinstance(where, Integers):
         return list(_integers_with_sign(*where.inside.simplest(Fact(expr, signs)), where))
     return [cell for cell in cut(where, zeros(expr, where)) if cell.sign(expr) in signs]
+
+
+def _refuse_poles(expr: Expr, where: Integers) -> None:
+    for power in expr.atoms(sp.Pow):
+        if power.exp.is_negative and depends(power.base, where.x) and _with_sign(power.base, ZERO, where):
+            raise ModelError(f"{text(power)} has no value where {text(power.base)} = 0")
 
 
 def _without_rounding(expr: Expr, signs: Signs, where: Interval) -> Basic | None:

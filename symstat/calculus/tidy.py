@@ -18,6 +18,7 @@ from symstat.calculus.factors import (
 )
 from symstat.calculus.gammas import recomposed, risky_gammas
 from symstat.calculus.refine import OPAQUE, refine
+from symstat.calculus.size import shortest, size
 from symstat.core.build import NOT_FINITE, piecewise, raised, rebuild, substitute
 from symstat.core.facts import Facts
 from symstat.core.memo import memo
@@ -25,32 +26,6 @@ from symstat.core.ring import Polynomial, Ring, is_arithmetic, leaves, polynomia
 
 MOST_TERMS = 400
 LEANING = 0.3
-
-
-@memo
-def size(expr: Basic) -> float:
-    """About how many operations a reader sees."""
-    if expr.is_Rational:
-        return (expr.p < 0) / 2 + (expr.q > 1) + (abs(expr.p) * expr.q).bit_length() / 64
-    if expr.is_Add:
-        signs = [getattr(term.as_coeff_Mul()[0], "p", 0) < 0 for term in expr.args]
-        reciprocals = sum(term.is_Pow and getattr(term.exp, "p", 0) < 0 for term in expr.args)
-        return len(signs) - 1 + reciprocals + sum(map(size, expr.args)) - (sum(signs) - all(signs)) / 2
-    if expr.is_Mul:
-        brackets = sum(1 / 7 - 0.6 * _is_complement(factor) for factor in expr.args if factor.is_Add)
-        return len(expr.args) - 1 + sum(map(size, expr.args)) - (expr.args[0] is S.NegativeOne) + brackets
-    if expr.is_Pow and expr.exp.is_Rational:
-        return size(expr.base) + (0.1 if expr.exp == -1 else 1 + (expr.exp.q > 1) + (expr.exp.p < 0) / 10)
-    return bool(expr.args) + (expr is S.EulerGamma) / 2 + sum(map(size, expr.args))
-
-
-def _is_complement(total: Expr) -> bool:
-    """As a factor, 1 - p reads as one thing."""
-    return len(total.args) == 2 and total.args[0] is S.One and (-total.args[1]).is_Symbol
-
-
-def shortest(*candidates: Expr) -> Expr:
-    return min(candidates, key=size)
 
 
 @memo

@@ -147,7 +147,10 @@ def split_at_poles(expr: Basic, facts: Facts) -> None:
 
 def vanishes(expr: Expr, facts: Facts) -> bool:
     """Whether `expr` is 0, splitting on each factor that is a polynomial in the parameters."""
-    for factor, n in factor_list(expr)[1] if expr.args and not facts.nonzero(expr) else [(expr, 1)]:
+    if facts.nonzero(expr):
+        return False
+    factors = factor_list(expr)[1] if expr.args else [(expr, 1)]
+    for factor, n in factors:
         if n > 0 and not facts.nonzero(factor):
             simplest = facts.simplest(Fact(factor, ZERO)).expr
             plain = all(leaf.is_Symbol or leaf.is_number for leaf in leaves(simplest))

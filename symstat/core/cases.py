@@ -121,10 +121,11 @@ def _separating(inside: Sequence[Case[T]], outside: Sequence[Case[Any]], facts: 
     for fact in sorted(shared, key=lambda fact: len(fact.signs))[::-1]:  # the weakest and latest first
         if separates(fewer := [other for other in shared if other != fact]):
             shared = fewer
-    for fact in shared[:] if len(shared) > 1 else ():
-        fewer = [other for other in shared if other != fact]
-        if reduce(Facts.add, fewer, facts).holds(fact):
-            shared = fewer
+    if len(shared) > 1:
+        for fact in list(shared):
+            fewer = [other for other in shared if other != fact]
+            if reduce(Facts.add, fewer, facts).holds(fact):
+                shared = fewer
     return sp.And(*map(facts.condition, shared))
 
 

@@ -74,8 +74,8 @@ def fixed_values(subject: Basic, given: Basic, laws: Laws) -> dict[Basic, Basic]
     That is so unless they say something about a variable that remains, as an effect does of its cause.
     """
     equations = {}
-    for part in conjuncts(given):
-        for variable, value in (part.args, part.args[::-1]) if isinstance(part, sp.Eq) else ():
+    for part in (part for part in conjuncts(given) if isinstance(part, sp.Eq)):
+        for variable, value in (part.args, part.args[::-1]):
             in_a_statistic = isinstance(variable, Observation) and sp.Tuple(subject, given).has(Statistic)
             if variable in laws and not (random_variables(value) or in_a_statistic):
                 equations[variable] = part, value

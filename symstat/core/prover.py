@@ -80,10 +80,11 @@ class Prover:
         key = str(polynomial), gone
         if key not in self.found:
             found = self._stated(polynomial)
-            for attempt in self._attempts(polynomial, gone) if len(found) > 1 else ():
-                found &= attempt
-                if len(found) <= 1 or self.effort <= 0:
-                    break
+            if len(found) > 1:
+                for attempt in self._attempts(polynomial, gone):
+                    found &= attempt
+                    if len(found) <= 1 or self.effort <= 0:
+                        break
             self.found[key] = found or ANY
         return self.found[key]
 

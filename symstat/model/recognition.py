@@ -14,7 +14,8 @@ from symstat.calculus.factors import expand_logarithm, monomials, powers_of
 from symstat.calculus.goal import term_of
 from symstat.calculus.inverse import inverse
 from symstat.calculus.ranges import Interval
-from symstat.calculus.tidy import size, tidy
+from symstat.calculus.size import size
+from symstat.calculus.tidy import tidy
 from symstat.core.build import (
     INFINITE,
     NOT_FINITE,

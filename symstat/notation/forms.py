@@ -47,7 +47,10 @@ def _total(reader: "Reader", call: Node) -> Expr:
     if variable.kind != "name":
         raise variable.error(NOT_A_VARIABLE)
     x, kind = bound(variable.text), Sum if call.text == "Sum" else Integral
-    return kind.over(reader.binding({variable.text: x}).value(body), x, reader.value(lo), reader.value(hi))
+    term, first, last = reader.binding({variable.text: x}).value(body), reader.value(lo), reader.value(hi)
+    if kind is Sum and (first is S.Infinity or last is S.NegativeInfinity):
+        raise lo.error("a sum runs upwards: give the lower limit first")
+    return kind.over(term, x, first, last)
 
 
 def _limit(reader: "Reader", call: Node) -> Expr:

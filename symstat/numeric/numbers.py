@@ -80,7 +80,9 @@ def sign(value: Value) -> int:
     value = real(value)
     if isinstance(value, arb) and not value.is_finite():
         raise Unevaluable("an undefined value")
-    return 1 if value > 0 else -1 if value < 0 else 0
+    if value > 0:
+        return 1
+    return -1 if value < 0 else 0
 
 
 def size(value: Value) -> arb:

@@ -47,7 +47,9 @@ def partial_fractions(goal: Goal) -> Rewrite | None:
 def rationalise(goal: Goal) -> Rewrite | None:
     """1/(a + b*sqrt(Q)) is (a - b*sqrt(Q))/(a^2 - b^2*Q), where that denominator is not 0."""
     x, term = goal.x, goal.term
-    for base, n in term.powers.items() if not (goal.special or term.phases) else ():
+    if goal.special or term.phases:
+        return None
+    for base, n in term.powers.items():
         roots = [leaf for leaf in leaves(base) if leaf.is_Pow and leaf.exp is S.Half and depends(leaf, x)]
         if n not in (-1, -2) or len(roots) != 1 or len(polynomial_in(roots[0].base, x) or ()) != 3:
             continue

@@ -10,7 +10,8 @@ from symstat.calculus.goal import Goal, Rewrite
 from symstat.calculus.growth import end_limits
 from symstat.calculus.inverse import inverse
 from symstat.calculus.refine import refine
-from symstat.calculus.tidy import size, tidy
+from symstat.calculus.size import size
+from symstat.calculus.tidy import tidy
 from symstat.core.build import INFINITE, depends, relation, split_product, substitute
 from symstat.core.errors import Declined
 from symstat.core.facts import Facts

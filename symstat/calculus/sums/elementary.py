@@ -86,7 +86,9 @@ def differences(goal: Goal) -> Rewrite | None:
     terms = sp.Add.make_args(
         expand_logarithm(varying.args[0], goal.inside) if isinstance(varying, sp.log) else varying
     )
-    for first, second in permutations(terms) if len(terms) == 2 and goal.lo is not -oo else ():
+    if len(terms) != 2 or goal.lo is -oo:
+        return None
+    for first, second in permutations(terms):
         if tidy(substitute(first, {k: k + 1}) + second, goal.inside) == 0 and goal.in_order():
             return _telescoped(goal, -constant * first)
     return None

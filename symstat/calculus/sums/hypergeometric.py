@@ -104,7 +104,8 @@ def _recognise(goal: Goal, term: Summand, identify: Callable[[Shape], Series | N
         message = Message(f"partial {message.key}")
     constant = tidy(aligned(term.constant * series.scale, facts) * raised(term.z, start), facts)
     cancels = goal.node.body.has(sp.factorial, sp.binomial, sp.gamma)
-    key = "constants" if start == 0 else "shift the index" if cancels else "count from 0"
+    shifted = "shift the index" if cancels else "count from 0"
+    key = "constants" if start == 0 else shifted
     shown = Sum.over(series.term, j, lo, hi)
     if shown == goal.node and constant == 1:
         return Rewrite(value, message)

@@ -10,7 +10,8 @@ from sympy import Basic, Expr, S, oo
 from symstat.calculus.factors import powers_of, product
 from symstat.calculus.inverse import inverse
 from symstat.calculus.ranges import Interval
-from symstat.calculus.tidy import shortest, size, tidy
+from symstat.calculus.size import shortest, size
+from symstat.calculus.tidy import tidy
 from symstat.core.build import NOT_FINITE, apply, depends, relation, substitute, symbols_in
 from symstat.core.errors import Declined, ModelError
 from symstat.core.facts import Facts, Split

@@ -9,7 +9,8 @@ from sympy import Basic, Expr, oo
 from symstat.calculus.evaluate import is_closed
 from symstat.calculus.inverse import inverse
 from symstat.calculus.ranges import Interval
-from symstat.calculus.tidy import size, tidy
+from symstat.calculus.size import size
+from symstat.calculus.tidy import tidy
 from symstat.core.build import NOT_FINITE, arms, conjuncts, depends, relation, substitute, symbols_in
 from symstat.core.errors import Declined, ModelError, NoClosedForm
 from symstat.core.facts import Facts, Split
