@@ -110,3 +110,19 @@ def test_a_map_is_called_one_to_one_only_if_it_is(turns, one_to_one):
         "pdf((R*cos(T), R*sin(T)), (x, y))", given=f"R ~ Rayleigh(1); T ~ Uniform(0, {2 * turns}*pi)"
     )
     assert ("one to one" in str(d)) == one_to_one
+
+
+def test_a_named_law_is_written_with_a_tilde():
+    assert r"\boxed{X^{2} \sim" in derive("law(X^2)", "X ~ N(0, 1)").latex()
+
+
+@pytest.mark.parametrize(
+    "given, first",
+    [
+        ("X ~ Exponential(rate=1); Y = floor(X)", "pmf(Y, k)"),
+        ("X ~ Uniform(0, 1); K ~ Bernoulli(1/2); Y = X + K", "pdf(Y, x)"),
+    ],
+)
+def test_the_sheet_of_a_defined_variable_suits_its_values(given, first):
+    sheet = ss.fact_sheet(given, timeout=None)
+    assert sheet.entries[0].question == first and str(sheet).startswith("Facts about Y")

@@ -128,7 +128,14 @@ class Functions(Quantities):
             if (name, below.text) == ("D", "KL")
             else OF_VARIABLES.get(name) or OF_VARIABLES.get(name.lower() if name[1:] else "")
         )
-        if word and not taken and (found := self._of_variables(word, node, items)) is not None:
+        of_variables = not self.inside and all(
+            item.kind == "letter" and self.declares(item.text) for item in items
+        )
+        if (
+            word
+            and (not taken or of_variables)
+            and (found := self._of_variables(word, node, items)) is not None
+        ):
             return found
         if any(item.kind in ("given", "token", "comparison") for item in items):
             return None

@@ -16,7 +16,7 @@ from symstat.notation.syntax import Node
 
 OF_VARIABLES = by_spelling("""
     P P pr prob
-    E mean
+    E mean mu
     Var D V var variance
     SD sd std stdev sigma
     Cov cov
@@ -81,7 +81,7 @@ class Quantities(Letters):
             part.kind == "letter" and part.text[0].isupper() for item in items for part in item.walk()
         )
         events = name == "P" and any(item.kind in ("comparison", "given", "member") for item in items)
-        if not (node.text[1:] and node.text not in ("sigma", "rho")) and not capitals and not events:
+        if not (node.text[1:] and node.text not in ("mu", "sigma", "rho")) and not capitals and not events:
             return None
         if name == "Kurt" and not self.model.laws:
             self.notes.doubt = "some books call the excess the kurtosis"

@@ -11,7 +11,7 @@ import click
 
 from symstat.core.errors import SymstatError
 from symstat.core.files import write_whole
-from symstat.core.keywords import keyword_for
+from symstat.core.keywords import in_latin, keyword_for
 from symstat.core.wording import LANGUAGES, language
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def _lists(context: click.Context, option: click.Parameter, typed: tuple[str, ..
     values: dict[str, list[float]] = {}
     for setting in typed:
         name, _, listed = (side.strip() for side in setting.partition("="))
-        if name in values:
+        if (name := in_latin(name)) in values:
             raise click.BadParameter(f"{name} is given twice.")
         try:
             values[name] = [float(Fraction(value)) for value in listed.split(",")]

@@ -11,6 +11,7 @@ from lark.exceptions import UnexpectedInput
 from lark.lark import PostLex
 
 from symstat.core.errors import NotationError
+from symstat.core.keywords import in_latin
 from symstat.notation.limits import DEEPEST_NESTING, LONGEST_TEXT
 
 GRAMMAR = r"""
@@ -178,10 +179,8 @@ def _node(tree: Any, source: str, depth: int) -> Node:
 
 
 def _spelt(token: Token) -> str:
-    """Greek letters by name, so that λ and lambda are one symbol."""
     if token.type != "NAME" or token.isascii():
         return str(token)
     if token[0] == "∞":
         return "oo"
-    name = unicodedata.name(token[0], "").split(" ")[-1].replace("LAMDA", "LAMBDA")
-    return (name.lower() if token[0].islower() else name.title()) + token[1:]
+    return in_latin(token)

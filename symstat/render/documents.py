@@ -84,6 +84,12 @@ def _sentence(message: Message) -> list[Node]:
 
 def _rows(block: Equations) -> Iterator[str]:
     """The lines of an alignment, each with its ampersand."""
+    if (
+        block.drawn is not None
+        and width(row := rf"{latex(block.drawn)} &\sim {latex(block.rows[0])}") < PAGE_WIDTH - 6
+    ):
+        yield row
+        return
     left = "" if block.left is None else latex(block.left)
     reserved = 3 + 16 * bool(block.decimal)
     widths = (width(left) + width(latex(row)) + reserved for row in block.rows)
@@ -110,7 +116,7 @@ def _display(block: Equations) -> str:
         body = (
             rf"\boxed{{\begin{{aligned}} {body} \end{{aligned}}}}"
             if len(rows) > 1
-            else rf"\boxed{{{body.replace('&=', '=', 1)}}}"
+            else rf"\boxed{{{body.replace('&', '', 1)}}}"
         )
     return body
 

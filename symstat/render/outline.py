@@ -9,9 +9,9 @@ import sympy as sp
 from sympy import Basic
 
 from symstat.core.build import relation, symbols_in, whole_subject
-from symstat.core.law import Law, Stretch
+from symstat.core.law import Distribution, Law, Stretch
 from symstat.core.network import Laws, parents
-from symstat.core.nodes import Event, LeastInteger, Quantity, Root
+from symstat.core.nodes import Event, LeastInteger, Quantity, RandomVariable, Root, declared
 from symstat.core.step import Message, Step
 from symstat.core.trace import Trace
 from symstat.core.wording import SECTIONS
@@ -45,6 +45,13 @@ class Equations:
     rows: list[Basic] = field(default_factory=list)
     boxed: bool = False
     depth: int = 0
+
+    @property
+    def drawn(self) -> Basic | None:
+        """The X of law(X), if that is all that it names: books write X ~ ..."""
+        named = len(self.rows) == 1 and isinstance(self.rows[0], Distribution)
+        plain = isinstance(self.left, Quantity) and self.left.name == "law" and self.left.given is sp.true
+        return self.left.subject if self.left is not None and named and plain else None
 
     @property
     def rounded(self) -> bool:
@@ -125,8 +132,9 @@ def sheet_outline(entries: Sequence[tuple[str | Basic, Trace | str]]) -> list[Bl
     writer = _Writer([])
     if traces:
         laws = {variable: law for trace in traces for variable, law in trace.laws.items()}
+        subjects = {declared(v) for trace in traces for v in trace.question.atoms(RandomVariable)}
         writer.blocks += [
-            Heading(1, Message("facts about", variables=tuple(laws))),
+            Heading(1, Message("facts about", variables=tuple(sorted(subjects, key=str) or laws))),
             *_laws(laws, traces[0]),
             *_assume(shared, traces[0]),
         ]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from symstat.core.errors import NotationError
+from symstat.core.keywords import in_latin
 from symstat.core.listing import by_spelling, words
 from symstat.notation.limits import LONGEST_TEXT
 
@@ -180,8 +181,7 @@ class _Scanner:
         elif lexeme in ("\\overset", "\\stackrel", "\\underset"):
             yield from self.stacked(self.argument(), self.argument().strip())
         elif lexeme in LETTERS or (len(lexeme) == 1 and "GREEK" in unicodedata.name(lexeme, "")):
-            name = unicodedata.name(lexeme[0]).split()[-1].replace("LAMDA", "LAMBDA")
-            yield "letter", LETTERS.get(lexeme) or (name.lower() if lexeme.islower() else name.title())
+            yield "letter", LETTERS.get(lexeme) or in_latin(lexeme)
         elif lexeme[1:] in OPERATORS:
             yield "word", lexeme[1:]
         elif lexeme[-1] in "0123456789":
