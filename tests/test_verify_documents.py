@@ -61,6 +61,71 @@ def test_the_last_verdict(judged, text, status):
     assert judged(text)[-1].status == status
 
 
+@pytest.mark.parametrize(
+    "words, right, wrong",
+    [
+        ("If $X$ is uniform on $[a, b]$, then", "D(X) = (b - a)^2/12", "D(X) = (b - a)^2/6"),
+        ("Let $X$ be uniformly distributed over the interval $(0, 6)$.", "D(X) = 3", "D(X) = 4"),
+        ("A loss $X$ is exponential with mean 500.", "E[X] = 500", "E[X] = 1/500"),
+        ("Suppose that $X$ has an exponential distribution with rate $r > 0$.", "E[X] = 1/r", "E[X] = r"),
+        ("$X$ is normal with mean 1 and variance 4.", "E[X^2] = 5", "E[X^2] = 17"),
+        ("$X$ is normal with mean 1 and standard\ndeviation $s = 4$.", "E[X^2] = 17", "E[X^2] = 5"),
+        ("Let $X$ be a standard normal random variable.", "E[X^4] = 3", "E[X^4] = 4"),
+        ("$X$ is gamma with shape $k$ and scale $s$.", "E[X] = ks", "E[X] = k/s"),
+        ("$X$ is binomial with parameters $n$ and $p$.", "D(X) = np(1 - p)", "D(X) = np"),
+        ("$X$ is Bernoulli with success probability 0.25.", "D(X) = 3/16", "D(X) = 1/4"),
+        ("$X$ is Poisson with mean 2 and $Y$ is Poisson with mean 3.", "E[Y^2] = 12", "E[Y^2] = 6"),
+        (r"Let $X_1, \dots, X_n$ be i.i.d. $\mathrm{Po}(m)$.", r"D(\bar X) = m/n", r"D(\bar X) = m/n^2"),
+        (r"$X \sim \mathrm{Exp}(\text{scale} = s)$.", "E[X] = s", "E[X] = 1/s"),
+        (r"$X \sim \mathrm{Bin}(n, p)$, and $q = 1 - p$.", "D(X) = npq", "D(X) = nq"),
+    ],
+)
+def test_a_model_is_taken_from_a_sentence(judged, words, right, wrong):
+    *_, first, second = judged(f"{words} ${right}$,\nand ${wrong}$.")
+    assert (first.status, second.status, second.line) == ("proved", "refuted", 2 + words.count("\n"))
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "The logarithm of $X$ is normal with mean 0 and variance 1.",
+        "The sum of $Y$ and $X$ is $N(0, 1)$.",
+        "Given $Y = 0$, $X$ is $N(0, 1)$.",
+        "$X$ is $N(0, 1)$ under the null hypothesis.",
+        "$X$ is $N(0, 1)$, given that it rains.",
+        "$X$ is approximately $N(0, 1)$.",
+        "$X$ is not standard normal.",
+        "$X$ is Poisson with mean 2 per hour.",
+        "$X$ is exponential with mean 2,000.",
+        "$X$ is exponential with mean 2.5 hours.",
+        "$X$ is normal with mean 0.",
+        "$X$ is binomial with mean 2.",
+        "$X$ is uniform on $[0, 1]^2$.",
+        "$X$ is $2Y$.",
+    ],
+)
+def test_a_sentence_that_may_mean_more_declares_nothing(judged, words):
+    assert judged(f"{words} Then $E[X^2] = 7$.")[-1].given == ""
+
+
+@pytest.mark.parametrize("law", [r"uniform on $\{1, 2\}$", "$U(1, 2)$ at night"])
+def test_a_new_law_that_is_not_read_casts_doubt_on_the_old(judged, law):
+    assert judged(f"$X$ is uniform on $[1, 6]$. $X$ is {law}. $E[X] = 1.5$.")[-1].status == "undecided"
+
+
+def test_a_claim_about_any_variables_is_not_proved_by_the_models_of_their_letters(judged):
+    page = (
+        r"$X \sim U(0, 1)$ and $Y \sim U(0, 2)$. For any random variables $X$ and $Y$, we have"
+        r" $D(X - Y) = D(X) + D(Y) + 2\mathrm{Cov}(X, Y)$ and $E[X - Y] = E[X] - E[Y]$. Here $E[Y] = 1$."
+    )
+    assert [v.status for v in judged(page)][2:] == ["undecided", "proved", "proved"]
+
+
+def test_a_letter_with_two_meanings_is_not_put_in(judged):
+    page = r"$X \sim \mathrm{Bin}(n, p)$. Some put $q = 1 - p$, and some $q = 2p$. $D(X) = nq$."
+    assert judged(page)[-1].status == "undecided"
+
+
 def test_one_convention_serves_the_whole_page(judged):
     page = r"$X \sim \mathrm{Gam}(a, b)$ $$E[X] = a/b$$ $$D(X) = a b^2$$ $$E[X^2] = a(a + 1)/b^2$$"
     assert [v.status for v in judged(page)][1:] == ["proved", "refuted", "proved"]

@@ -16,6 +16,7 @@ from symstat.verifying.links import judged
 from symstat.verifying.reading import Reading
 from symstat.verifying.surroundings import Item, items_of
 from symstat.verifying.verdict import Verdict
+from symstat.verifying.worded import with_worded_laws
 
 DECISIVE = 3
 """The lead, in claims that hold, that settles a document's convention. Its own density does too."""
@@ -36,7 +37,7 @@ def verdicts(
     passages: Sequence[sources.Passage], given: str | None, timeout: float | None
 ) -> Iterator[Verdict]:
     items, judge, translate = (
-        items_of(passages),
+        items_of(list(with_worded_laws(passages))),
         cache(partial(judged, timeout=timeout)),
         cache(partial(_translated, timeout)),
     )

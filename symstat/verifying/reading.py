@@ -28,6 +28,7 @@ A_DECLARATION = Outcome("skipped", "not a claim: a declaration")
 OTHERWISE = re.compile(r"other|else|remain|opposite|not |whereas|while|否则|反之|其[他它]", re.IGNORECASE)
 A_CASE = re.compile(r"\W*(If|When|当)\s*[,:时]")
 IN_BITS = re.compile(r"\bbits?\b|比特")
+UNKNOWN = re.compile("the meaning of (.+) is not known")
 MOST_RETRIES = 8
 
 
@@ -64,7 +65,9 @@ class Reading:
         return fault
 
     def _of_a_statement(self, item: Item, statement: Statement) -> Iterator[Verdict]:
-        chain, scope = statement.chain, self.scope.copy() if statement.laws else self.scope
+        chain, scope = statement.chain, self.scope.copy() if statement.laws or item.freed else self.scope
+        for letter in item.freed:
+            scope.forget(letter)
         for law in statement.laws:
             scope.declare_law(law)
         first, second = (side.readings[0] if side.readings else None for side in chain.sides[:2])
@@ -152,6 +155,11 @@ class Reading:
         outcome = self._narrowed(item, link, outcome)
         if outcome.holds:
             return outcome
+        if spelt_out := _abbreviations(item, link, outcome):
+            link = replace(link, conditions=(*link.conditions, *(node for node, _ in spelt_out)))
+            outcome = self._in_context(item, declarations, link)
+            where = ", ".join(source for _, source in spelt_out)
+            return replace(outcome, reason=f"where {where}, {outcome.reason}")
         if outcome.reason.endswith("is not declared") and declarations and all(d.old for d in declarations):
             return self._in_context(item, [], replace(link, given="", labels=()))
         if outcome.reason.startswith("this is in bits") and IN_BITS.search(item.before.prose):
@@ -193,6 +201,22 @@ class Reading:
             ):
                 failure = failure or narrowed
         return failure or outcome
+
+
+def _abbreviations(item: Item, link: Link, outcome: Outcome) -> Conditions:
+    """Such as q = 1 - p: the one condition of the section on each letter whose meaning is not known."""
+    unknown, parameters = UNKNOWN.fullmatch(outcome.reason), set(re.findall(r"\w+", link.given))
+    conditions = {source: node for group in (*item.earlier, *item.nearby) for node, source in group}
+    found = []
+    for letter in unknown[1].split(", ") if unknown else ():
+        on_it = [(node, source) for source, node in conditions.items() if letter in mentioned([node])]
+        if len(on_it) != 1 or (node := on_it[0][0]).kind != "comparison" or node in link.conditions:
+            return ()
+        subject, sign, *value = node.children
+        if name_of(subject, small=True) != letter or sign.text != "=" or not mentioned(value) & parameters:
+            return ()
+        found += on_it
+    return tuple(found)
 
 
 def _in_force(item: Item) -> list[Conditions]:

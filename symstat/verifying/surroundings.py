@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 
-from symstat.claims.families import families_in
+from symstat.claims.families import IN_PROSE, families_in
 from symstat.core.errors import NotationError
 from symstat.notation.latex.statements import Statement, statements
 from symstat.notation.syntax import Node
@@ -18,6 +19,17 @@ REFERRING = re.compile(
     re.IGNORECASE,
 )
 """What stands before a variable that is only being mentioned, and not given a meaning."""
+DESCRIBING = re.compile(
+    rf"\s+(is|be|has|follows)\s+(\w+\s+){{0,2}}($|({IN_PROSE.pattern})[\w\s]{{0,30}}\b(with|on|over)\b)",
+    re.IGNORECASE,
+)
+"""What follows a variable that may be getting a new law."""
+ARBITRARY = re.compile(
+    r"(\b(any|all|every|arbitrary)\s+(two\s+|three\s+)?(random\s+variables?|r\.v\.?s?\.?)|任意的?(两个)?随机变量)"
+    r"([\s,:，：与和有]|and|any|all|constants?|we\s+have)*$",
+    re.IGNORECASE,
+)
+"""The words of a sentence about variables with no model, whatever their letters stood for before."""
 SHIFTS = re.compile(
     r"\b(example|exercise|problem|beispiel|aufgabe|exemple|ejemplo)\W{0,3}[\d.:*}]|例\s*\d|例题|习题|后验"
     r"|\b(m(in|ax)imum of|posterior|truncat|censor|conditional|instead|another|combined|single)",
@@ -29,6 +41,7 @@ ASPECTS = re.compile(
     re.IGNORECASE,
 )
 """Words of a heading that goes on with the same law."""
+CAPITALS = re.compile(r"\s*[A-Z]\s*(,\s*[A-Z]\s*)*")
 FULL_STOP = re.compile(r"[.!?]\s|[。！？]|\n\s*\n(?=\s*\S)")
 REMEMBERED = 4
 """How many earlier paragraphs' conditions may still be in force."""
@@ -61,6 +74,8 @@ class Item:
     """Those that the prose has named since the item before."""
     introduced: tuple[str, ...] = ()
     """The variables to which the prose has given a meaning since the item before."""
+    freed: tuple[str, ...] = ()
+    """Those that its own sentence calls arbitrary."""
     shifted: bool = False
     """Whether the text has gone on to another subject since the item before."""
     sentence: str = ""
@@ -81,8 +96,9 @@ class Item:
 def items_of(passages: Sequence[Passage]) -> list[Item]:
     found, paragraph, earlier, families = list[Item](), Paragraph(), list[Conditions](), list[str]()
     last: Item | None = None
+    freed = list[str]()
     independent, shifted, introduced, sentence = False, False, list[str](), ""
-    for passage in passages:
+    for passage, following in zip_longest(passages, passages[1:]):
         if passage.kind in ("prose", "heading"):
             independent = bool(INDEPENDENCE.search(passage.text)) or (independent and passage.kind == "prose")
             families += families_in(passage.text, passage.kind == "heading")
@@ -96,7 +112,12 @@ def items_of(passages: Sequence[Passage]) -> list[Item]:
             continue
         if passage.kind == "inline" and re.fullmatch("[A-Z]", name := passage.text.strip()):
             paragraph.variables += (name,)
-            introduced += [name] * (not REFERRING.search(sentence))
+            described = following and following.kind == "prose" and DESCRIBING.match(following.text)
+            introduced += [name] * bool(described or not REFERRING.search(sentence))
+        if not ARBITRARY.search(sentence):
+            freed = []
+        elif passage.kind == "inline" and CAPITALS.fullmatch(passage.text):
+            freed += re.findall("[A-Z]", passage.text)
         before = paragraph
         if passage.kind in ("display", "heading"):
             paragraph = Paragraph()
@@ -108,6 +129,7 @@ def items_of(passages: Sequence[Passage]) -> list[Item]:
                 earlier=tuple(earlier[::-1]),
                 families=tuple(families),
                 introduced=tuple(introduced),
+                freed=tuple(freed),
                 shifted=shifted,
                 sentence=sentence,
                 independent=independent,

@@ -202,7 +202,7 @@ def statements(source: str) -> list[Statement]:
     run = [
         replace(t, text="∼") if _is(t, "~") and _names_a_law(source[t.end :]) else t for t in tokens(source)
     ]
-    for row in _rows([token for token in run if not _is(token, "~")]):
+    for row in _rows(_with_keywords([token for token in run if not _is(token, "~")])):
         parts, arrows = _split(row, "⇒", "⇔")
         before = list[Chain]()
         for part in parts:
@@ -211,6 +211,17 @@ def statements(source: str) -> list[Statement]:
                 found += _stated(chains, before, "⇔" in arrows or not parts[0])
             before += chains
     return found
+
+
+def _with_keywords(run: Run) -> Run:
+    """The word of "X ~ Exp(rate = 2)" is a name, as a letter is."""
+    start = next((i for i, token in enumerate(run) if _is(token, "∼")), len(run))
+    return [
+        replace(token, kind="letter")
+        if start < i < len(run) - 1 and token.kind == "word" and _is(run[i + 1], "=") and depth
+        else token
+        for i, (depth, token) in enumerate(_levels(run))
+    ]
 
 
 def _names_a_law(rest: str) -> bool:
