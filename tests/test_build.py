@@ -176,6 +176,20 @@ def test_a_hidden_constant_is_not_given_away_by_the_model(build):
     assert model in page("a") and "1. Find $c$." in page("a") and "343" not in page("a")
 
 
+def test_the_students_copy_typesets_a_joint_density_and_names_each_method(build):
+    joint = block("(X, Y) ~ density(x + y, 0 < x < 1, 0 < y < 1)", "? E[X]")
+    sample = block("X[1..n] ~ Poisson(m)", "? mle(X, m)", "? mom(X, m)")
+    assert build({"a.md": joint + sample}, "-f", "markdown", "--no-answers")["status"] == 0
+    assert "f_{(X, Y)}(x, y)" in page("a") and "f_{X}" not in page("a").partition("Find")[0]
+    assert "1. Find the maximum likelihood" in page("a") and "method of moments" in page("a")
+
+
+def test_a_joint_law_with_a_parent_does_not_give_its_marginal_away(build):
+    model = "R ~ Uniform(1, 2); (X, Y) ~ density(2/R^2, 0 < x < y < R)"
+    build({"a.md": block(model, "? E[X]")}, "-f", "markdown", "--no-answers")
+    assert model in page("a") and "f_{X" not in page("a")
+
+
 def test_a_plot_and_a_sample_are_the_same_in_every_build(build):
     pages = {
         "a.md": block('plot "X ~ Bernoulli(p)" --set p=0.2,0.5') + block('sample "X ~ Uniform(0, 1)" -n 50')

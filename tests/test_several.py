@@ -303,3 +303,8 @@ def test_an_unsolved_question_about_a_sample_is_simulated_and_says_so():
 def test_where_a_shortcut_does_not_apply_the_answer_is_right_or_withheld(given, question, point, expected):
     with contextlib.suppress(ss.NoClosedForm):
         assert_close(value(derive(question, given).result, **point), expected)
+
+
+def test_commas_join_the_conditions_of_a_region():
+    given = "(X, Y) ~ density(6/7*(x^2 + x*y/2), 0 < x < 1, 0 < y < 2)"
+    assert str(derive("P(X > Y)", given).result) == "15/56"  # by hand: the integral of 15x^3/14

@@ -13,7 +13,10 @@ from symstat.book.solution import Solution
 from symstat.core.wording import current_language
 from symstat.document.nodes import Node, node, walk
 
-WORKED_OUT = re.compile(r"\b(?:unknown|kernel|cdf|hazard|mixture|truncated)\b|\)\s*~")
+WORKED_OUT = re.compile(
+    r"\b(?:unknown|kernel|cdf|hazard|mixture|truncated)\b"
+    r"|\)\s*~(?!\s*(?:density|pmf)\b[^~]*$)|~[^~]*\)\s*~"  # a joint law, unless it is typed and stands alone
+)
 """Such a model is stated by a density that had to be derived, and so may be an answer."""
 
 

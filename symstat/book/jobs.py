@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING
 from sympy import Basic
 
 from symstat.book.solution import Solution
-from symstat.core.step import Message
 from symstat.core.wording import language
 from symstat.document.nodes import Node, node
 from symstat.model.build import build_model
 from symstat.render.documents import to_nodes
 from symstat.render.estimators import with_equations_apart
-from symstat.render.outline import Block, Equations, Heading, Prose, sheet_outline
+from symstat.render.outline import Block, Equations, Heading, Prose, asking, sheet_outline
 from symstat.sheet import Entry
 
 if TYPE_CHECKING:
@@ -85,7 +84,7 @@ def _answer(section: Sequence[Block]) -> Iterator[Block]:
 
 
 def _questions(questions: Sequence[Basic]) -> tuple[Node, ...]:
-    asked = [_typeset([Prose([Message("find", question=question)])]) for question in questions]
+    asked = [_typeset([Prose([asking(question)])]) for question in questions]
     return asked[0] if len(asked) == 1 else (node("list", (node("item", words) for words in asked), "1"),)
 
 

@@ -48,12 +48,12 @@ def joint_laws(
     form, facts = call.text.lower(), first.facts
     if form == "table":
         return _table(variables, xs, first, call)
-    if form not in ("density", "kernel", "pmf") or len(call.children) not in (1, 2):
+    if form not in ("density", "kernel", "pmf") or not call.children:
         others = "a table, MultivariateNormal, Multinomial, Dirichlet or Any"
         raise call.error(f"several variables take density, kernel or pmf(formula, region), {others}")
     values = {x: parameter(x.name) for x in xs}
     formula = substitute(first.value(call.children[0]), values)
-    region = first.reader.condition(call.children[1]) if len(call.children) == 2 else sp.true
+    region = sp.And(*map(first.reader.condition, call.children[1:]))
     region, integers = substitute(facts.reduce(region), values), [*map(whole, values.values())]
     kind = Lattice if form == "pmf" or set(integers) <= set(conjuncts(region)) else Stretch
     region = sp.And(*(part for part in conjuncts(region) if kind is Stretch or part not in integers))

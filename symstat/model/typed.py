@@ -77,7 +77,8 @@ class Declaration:
     def _pieces(self, call: Node, kind: type[Part] = Stretch) -> list[Part]:
         items, x, facts = call.children, self.x, self.facts
         if not items or (len(items) % 2 and len(items) > 1):
-            raise call.error(f"write {call.text}(formula, range), or several such pairs")
+            hint = "; the conditions of one range are joined by 'and'" * bool(items)
+            raise call.error(f"write {call.text}(formula, range), or several such pairs{hint}")
         supports = [facts.reduce(self.reader.condition(item)) for item in items[1::2]] or [sp.true]
         parts = []
         for item, support in zip(items[::2], supports, strict=True):

@@ -155,10 +155,16 @@ def sheet_outline(entries: Sequence[tuple[str | Basic, Trace | str]]) -> list[Bl
     return writer.blocks
 
 
+def asking(question: Basic) -> Message:
+    """The mark over an estimator does not say by which method it is found."""
+    named = isinstance(question, Quantity) and f"find {question.name}" in SECTIONS["document"]
+    return Message(f"find {question.name}" if named else "find", question=question)
+
+
 def _title(title: str | Basic) -> Message:
     """A fact sheet's own titles are in the catalogue; a question that was asked stands as it was typed."""
     if isinstance(title, Basic):
-        return Message("find", question=title)
+        return asking(title)
     return Message(f"fact {title}") if f"fact {title}" in SECTIONS["facts"] else Message("text", text=title)
 
 
