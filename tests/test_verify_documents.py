@@ -52,6 +52,7 @@ def test_the_lines_marked_wrong_are_refuted_and_no_others(name, fewest):
         (r"$F \sim F(u, v)$ and $X \sim U(0, 1)$, so $$F_X(1/2) = 1/2$$", "proved"),
         (r"$X \sim \mathrm{Bet}(a, b)$ $$M_X(t) = {}_1F_1(a, a + b, t)$$", "proved"),
         (r"$X \sim \mathrm{Geo}(p)$ $$E[X] = \sum_{k=1}^\infty k p (1 + p)^{k-1}$$", "refuted"),
+        (r"$$\mathrm{Var}(aX + b) = a \mathrm{Var}(X)$$", "refuted"),
         (r"$$\int_{-\infty}^{-\infty} x f(x) dx = m$$", "suspect"),
         (r"$$u = 1 - e^{-2x}$$ Take logarithms. $$\log(1 - u) = 2x$$", "refuted"),
         (r"$$u = 1 - e^{-2x}$$ The other equation is $$\log(1 - u) = 2x$$", "skipped"),

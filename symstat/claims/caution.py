@@ -67,14 +67,15 @@ def reservation(link: Link, claim: Claim, trials: Sequence[Trial]) -> Outcome | 
         s for s in arguments if s.name not in ("mu", "sigma", "m") and (link.chain or s in left & right)
     }
     if claim.undeclared and not all(side.has(RandomVariable) for side in claim.sides):
-        return AN_EQUATION
+        names = ", ".join(sorted(variable.name for variable in claim.undeclared))
+        return Outcome("skipped", f"not a claim that can be judged: {names} has no model here")
     if (
         claim.undeclared
         and len({frozenset(v.name for v in side.atoms(RandomVariable)) for side in claim.sides}) > 1
     ):
         return Outcome("undecided", "it is not true of all variables, so it must be about particular ones")
     if head.has(Quantity):
-        known = arguments | parameters
+        known = arguments | parameters | _shifts(claim)
     else:
         known = left & right if link.chain == () or not head.has(Binder) else _symbols(head[0])
     if unknown := sorted(s.name for s in (left | right) - known):
@@ -103,6 +104,14 @@ def reservation(link: Link, claim: Claim, trials: Sequence[Trial]) -> Outcome | 
     ):
         return Outcome("undecided", f"it does not hold as it was read, but {claim.notes.doubt}")
     return None
+
+
+def _shifts(claim: Claim) -> set[Basic]:
+    """Such as the b of Var(aX + b), whose meaning does not matter."""
+    spreads = (q for q in claim.sides.atoms(Quantity) if q.name in ("Var", "SD", "Cov", "Corr"))
+    terms = {term for q in spreads for part in (q.subject, *q.options) for term in sp.Add.make_args(part)}
+    shifts = {term for term in terms if term.is_Symbol} & _symbols(claim.sides)
+    return shifts - _symbols(sp.Tuple(*(terms - shifts))) - (_symbols(claim.left) & _symbols(claim.right))
 
 
 def _earlier(link: Link) -> list[Basic]:
