@@ -30,8 +30,10 @@ def of_a_law(link: Link, left: Node, right: Node) -> Outcome:
     if (law := written_law(right)) is None:
         raise right.error("this is not a family that is known")
     reader, outcomes = reader_for(link, (left, right)), []
-    subject = replace(reader, inside=True).value(left)
-    variables = {declared(v).name for v in random_variables(subject)}
+    inside, is_conditional = replace(reader, inside=True), left.kind == "given"
+    subject = inside.value(left.children[0] if is_conditional else left)
+    event = inside.condition(left.children[1]) if is_conditional else sp.true
+    variables = {declared(v).name for v in random_variables(sp.Tuple(subject, event))}
     if not variables or not all(map(reader.declares, variables)):
         raise Undecided(
             f"the law of {min(variables - set(reader.meanings), default=text(subject))} is not declared"
@@ -44,7 +46,7 @@ def of_a_law(link: Link, left: Node, right: Node) -> Outcome:
             claim = Claim(
                 subject, "=", subject, conditions, f"{link.given}; {REFERENCE} ~ {stated}", reader.notes
             )
-            outcome = _same_law(replace(link, in_document=False), claim)
+            outcome = _same_law(replace(link, in_document=False), claim, event)
             named = claim.model.reader.names - reader.model.reader.names - {REFERENCE}
             unknown = named ^ ({s.name for s in symbols_in(subject)} - reader.model.reader.names - variables)
             if not outcome.holds and link.in_document and unknown:
@@ -57,16 +59,17 @@ def of_a_law(link: Link, left: Node, right: Node) -> Outcome:
     if not outcomes:
         raise Undecided("the law that it names has no meaning under the model")
     return next((outcome for outcome in outcomes if outcome.holds), None) or _corrected(
-        outcomes[0], subject, link.given
+        outcomes[0], Quantity.of("law", subject, given=event), link.given
     )
 
 
-def _same_law(link: Link, claim: Claim) -> Outcome:
+def _same_law(link: Link, claim: Claim, event: Basic) -> Outcome:
     reference, x = claim.model.reader.meanings[REFERENCE], parameter(unused("xyz", claim.model.reader.names))
     first = "pmf" if claim.model.laws[reference].discrete else "pdf"
 
     def by(name: str, *options: Basic, power: int = 1) -> Outcome:
-        left, right = (Quantity.of(name, side**power, *options) for side in (claim.left, reference))
+        left = Quantity.of(name, claim.left**power, *options, given=event)
+        right = Quantity.of(name, reference**power, *options)
         return of_a_claim(link, replace(claim, left=left, right=right), everywhere=True)
 
     for name in (first, "cdf"):
@@ -79,18 +82,19 @@ def _same_law(link: Link, claim: Claim) -> Outcome:
     raise Undecided(f"no formula was found for the law of {text(claim.left)}")
 
 
-def _corrected(outcome: Outcome, subject: Basic, given: str) -> Outcome:
+def _corrected(outcome: Outcome, question: Quantity, given: str) -> Outcome:
     if outcome.refutation is None:
         return outcome
     reason = f"the laws differ: {outcome.reason.partition(';')[0]}"
     with suppress(SymstatError):
-        trace = trace_of(Quantity.of("law", subject), build_model(given))
+        trace = trace_of(question, build_model(given))
         if trace.solved:
-            equation = f"{text(subject)} ~ {text(trace.result)}"
+            subject = [question.subject] if question.given is sp.true else [question.subject, question.given]
+            equation = f"{' | '.join(map(text, subject))} ~ {text(trace.result)}"
             refutation = replace(
                 outcome.refutation,
                 text=equation,
-                latex=rf"{latex(subject)} \sim {latex(trace.result)}",
+                latex=r" \mid ".join(map(latex, subject)) + rf" \sim {latex(trace.result)}",
                 question=text(trace.question),
                 encoded=encode(trace.result),
                 slip=None,

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import sympy as sp
+from sympy import Basic
 
 from symstat.claims.claim import Claim
 from symstat.claims.comparing import Comparison
@@ -49,7 +50,8 @@ def compared(claim: Claim, everywhere: bool = False) -> Comparison:
     support += [
         part for c in resolver.support for part in conjuncts(c) if whole_subject(part) is not None and masses
     ]
-    may_diverge = [side.has(Quantity, Binder) and not written for side in claim.sides]
+    excused = not written and not _says_where_it_is_finite(claim, resolver.finite)
+    may_diverge = [side.has(Quantity, Binder) and excused for side in claim.sides]
     dense = any(q.name in ("pdf", "hazard") for q in claim.sides.atoms(Quantity)) or sp.Tuple(
         left, right
     ).has(Binder)
@@ -62,11 +64,18 @@ def compared(claim: Claim, everywhere: bool = False) -> Comparison:
         claim.sign,
         right,
         conditions,
-        resolver.finite * (not written),
+        resolver.finite if excused else [],
         support,
         (may_diverge[0], may_diverge[1]),
         ties,
     )
+
+
+def _says_where_it_is_finite(claim: Claim, finite: list[Basic]) -> bool:
+    """A condition that is left out is excused, but a wrong one is not."""
+    facts = claim.model.assumptions.facts
+    news = (c for c in claim.stated if isinstance(c, sp.Lt | sp.Le | sp.Gt | sp.Ge) and not facts.truth(c))
+    return any(symbols_in(new) == symbols_in(needed) for new in news for needed in finite)
 
 
 def _at_a_value(claim: Claim, variable: RandomVariable) -> Claim:

@@ -143,7 +143,9 @@ def _side(run: Run, source: str, start: int) -> Side:
 
 def _chain(run: Run, source: str) -> Chain:
     label, run = (run[0].text, run[2:]) if run[2:] and _is(run[1], ":") else ("", run)
-    parts, signs = _split(run, *LINKS)
+    subject, *law = _split(run, "∼")[0]
+    is_conditional = law and len(_split(subject, "|", "\\mid")[1]) == 1  # as in X | Y = y ~ ...
+    parts, signs = _split(run, *(("∼",) if is_conditional else LINKS))
     sides = tuple(_side(part, source, run[0].start) for part in parts)
     whole = _side(run, source, 0) if signs and set(signs) <= {*RELATIONS, "∈", "∉"} else None
     return Chain(sides, tuple(signs), label, whole.readings[0] if whole and whole.is_elementary else None)
