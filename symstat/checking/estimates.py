@@ -10,7 +10,7 @@ import sympy as sp
 from flint import arb
 from sympy import Basic, Expr
 
-from symstat.core.build import conjuncts, substitute, symbols_in
+from symstat.core.build import conjuncts, parameters_in, substitute, symbols_in
 from symstat.core.network import Laws, with_ancestors
 from symstat.core.nodes import Binder, Observation, RandomVariable, Unsolved, declared, outermost
 from symstat.numeric.evaluate import Point, evaluate
@@ -97,7 +97,7 @@ class Estimates:
         everything = sp.Tuple(about, given, *(side for pair in more for side in pair))
         variables = with_ancestors((declared(v) for v in everything.atoms(RandomVariable)), self.laws)
         laws = sp.Tuple(*(sp.Tuple(self.laws[v].formulas, self.laws[v].count) for v in variables))
-        needed = {s for s in symbols_in(laws) if not isinstance(s, RandomVariable) and s.name in point}
+        needed = {s for s in parameters_in(laws) if s.name in point}
         constants = {s.name: point.number(s) for s in needed}
         constants |= {s.name: point.number(part) for part, s in _named_constants(laws).items()}
         pinned, windows, event = self._sorted_conditions(point, given, more)

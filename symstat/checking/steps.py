@@ -13,7 +13,15 @@ from sympy import Basic, Expr
 from symstat.checking.agreement import agree, roughly_agree, shown
 from symstat.checking.definitions import Definitions
 from symstat.checking.estimates import Estimates, LazyPoint
-from symstat.core.build import conjuncts, only_if, relation, substitute, symbols_in, whole_subject
+from symstat.core.build import (
+    conjuncts,
+    only_if,
+    parameters_in,
+    relation,
+    substitute,
+    symbols_in,
+    whole_subject,
+)
 from symstat.core.law import Distribution
 from symstat.core.nodes import Limit, Observation, Quantity, RandomVariable, outermost, random_variables
 from symstat.core.step import Step, all_steps
@@ -64,9 +72,7 @@ class _Checker:
         formulas += [symbol for law in self.definitions.laws.values() for symbol in law.symbols]
         formulas += [member.index for side in sides for member in side.atoms(Observation)]
         formulas += [node.span[0] for side in sides for node in side.atoms(Limit)]
-        self.symbols = {
-            s for formula in formulas for s in symbols_in(formula) if not isinstance(s, RandomVariable)
-        }
+        self.symbols = {s for formula in formulas for s in parameters_in(formula)}
         self.small = tuple(
             relation(sp.Le, size, SMALL_SAMPLE)
             for size in sizes

@@ -12,7 +12,7 @@ from symstat.claims.comparing import Comparison, Trial
 from symstat.claims.link import Link
 from symstat.claims.outcome import AN_EQUATION, Outcome
 from symstat.claims.quantities import UNNAMED
-from symstat.core.build import substitute, symbols_in
+from symstat.core.build import parameters_in, substitute, symbols_in
 from symstat.core.errors import SymstatError
 from symstat.core.nodes import (
     Binder,
@@ -41,13 +41,9 @@ CORNERS = (
 """What can make a formula right on only a part of a quadrant."""
 
 
-def _symbols(expr: Basic) -> set[Basic]:
-    return {symbol for symbol in symbols_in(expr) if not isinstance(symbol, RandomVariable)}
-
-
 def reservation(link: Link, claim: Claim, trials: Sequence[Trial]) -> Outcome | None:
     """From the form of the link, and from the values of its sides."""
-    left, right = map(_symbols, claim.sides)
+    left, right = map(parameters_in, claim.sides)
     head = sp.Tuple(*_earlier(link), *claim.sides)
     quantities = [side.has(Quantity) for side in claim.sides]
     is_algebra = not head.has(Quantity, Binder) and claim.size is None
@@ -58,11 +54,11 @@ def reservation(link: Link, claim: Claim, trials: Sequence[Trial]) -> Outcome | 
         return Outcome("undecided", "a variable stands outside any expectation, and may be meant as given")
     if any(side.is_Symbol for side in claim.sides) and not head.has(Quantity, Binder):
         return AN_EQUATION
-    parameters = {s for law in claim.model.laws.values() for s in law.symbols} | _symbols(
+    parameters = {s for law in claim.model.laws.values() for s in law.symbols} | parameters_in(
         sp.Tuple(*claim.model.definitions.values(), *(law.count for law in claim.model.laws.values()))
     )
     # A symbol in a quantity is free only if both sides have it, and it is not the usual name of a moment.
-    arguments = set().union(*map(_symbols, head.atoms(Quantity, DerivativeAt)))
+    arguments = set().union(*map(parameters_in, head.atoms(Quantity, DerivativeAt)))
     arguments = {
         s for s in arguments if s.name not in ("mu", "sigma", "m") and (link.chain or s in left & right)
     }
@@ -77,7 +73,7 @@ def reservation(link: Link, claim: Claim, trials: Sequence[Trial]) -> Outcome | 
     if head.has(Quantity):
         known = arguments | parameters | _shifts(claim)
     else:
-        known = left & right if link.chain == () or not head.has(Binder) else _symbols(head[0])
+        known = left & right if link.chain == () or not head.has(Binder) else parameters_in(head[0])
     if unknown := sorted(s.name for s in (left | right) - known):
         solved = not head.has(Quantity) or any(side.is_Atom for side in claim.sides)
         return (
@@ -91,7 +87,7 @@ def reservation(link: Link, claim: Claim, trials: Sequence[Trial]) -> Outcome | 
     if (
         link.alone
         and quantities[0] == quantities[1]
-        and not _symbols(
+        and not parameters_in(
             substitute(claim.sides, dict.fromkeys(outermost(claim.sides, (Quantity, Binder)), sp.Dummy()))
         )
         & parameters
@@ -110,8 +106,12 @@ def _shifts(claim: Claim) -> set[Basic]:
     """Such as the b of Var(aX + b), whose meaning does not matter."""
     spreads = (q for q in claim.sides.atoms(Quantity) if q.name in ("Var", "SD", "Cov", "Corr"))
     terms = {term for q in spreads for part in (q.subject, *q.options) for term in sp.Add.make_args(part)}
-    shifts = {term for term in terms if term.is_Symbol} & _symbols(claim.sides)
-    return shifts - _symbols(sp.Tuple(*(terms - shifts))) - (_symbols(claim.left) & _symbols(claim.right))
+    shifts = {term for term in terms if term.is_Symbol} & parameters_in(claim.sides)
+    return (
+        shifts
+        - parameters_in(sp.Tuple(*(terms - shifts)))
+        - (parameters_in(claim.left) & parameters_in(claim.right))
+    )
 
 
 def _earlier(link: Link) -> list[Basic]:

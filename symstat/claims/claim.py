@@ -13,7 +13,6 @@ from symstat.claims.outcome import Undecided
 from symstat.claims.reading import Notes
 from symstat.core.build import (
     bound,
-    conjuncts,
     depends,
     parameter,
     relation,
@@ -167,7 +166,7 @@ def _read(link: Link, reader: ClaimReader, left: Node, right: Node) -> Claim:
     sides = substitute(
         sides, {parameter(v.name): v for v in sides.atoms(RandomVariable) if not isinstance(v, Event)}
     )
-    stated = [part for node in link.conditions for part in conjuncts(reader.condition(node))]
+    stated = list(reader.conditions(link.conditions))
     for equation in [c for c in stated if isinstance(c, sp.Eq) and c.lhs.is_Symbol]:  # such as q = 1 - p
         letter, meaning = equation.args
         if not (

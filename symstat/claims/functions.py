@@ -8,7 +8,7 @@ from sympy import Basic, Expr, S
 
 from symstat.claims.quantities import INVERSES, OF_VARIABLES, Quantities
 from symstat.claims.reading import Letters
-from symstat.core.build import apply, only_if, raised, relation, symbols_in, whole
+from symstat.core.build import apply, only_if, parameters_in, raised, relation, symbols_in, whole
 from symstat.core.nodes import Quantity, RandomVariable
 from symstat.notation.syntax import Node
 from symstat.notation.vocabulary import FUNCTIONS
@@ -202,9 +202,7 @@ class Functions(Quantities):
 
     def _function(self, node: Node, name: str, args: list[Expr]) -> Expr:
         if name in ("factorial", "binomial"):
-            self.notes.conditions += [
-                whole(s) for s in symbols_in(args[-1]) if not isinstance(s, RandomVariable)
-            ]
+            self.notes.conditions += [whole(s) for s in parameters_in(args[-1])]
             self.notes.conditions += [
                 sp.Ge(args[-1], 0, evaluate=False),
                 *[sp.Ge(*args[:2], evaluate=False) for _ in args[1:]],

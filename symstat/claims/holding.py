@@ -14,9 +14,7 @@ from symstat.claims.outcome import Outcome, Undecided
 from symstat.core.build import relation
 from symstat.core.errors import Declined, SymstatError
 from symstat.core.facts import Facts, Split
-from symstat.core.nodes import (
-    Binder,
-)
+from symstat.core.nodes import Binder
 from symstat.core.text import text
 from symstat.notation.reader import RELATIONS
 

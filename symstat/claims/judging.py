@@ -124,24 +124,22 @@ def _seems_to_hold(claim: Claim) -> bool:
     return False
 
 
-def _of_any_variables(link: Link, claim: Claim, kind: str = "dependent") -> Outcome:
+def _of_any_variables(link: Link, claim: Claim) -> Outcome:
     if any(
         isinstance(part, Binder) and part.has(Quantity) for part in outermost(claim.sides, Binder)
     ) or claim.sides.has(Statistic, Observation):
-        raise Undecided(
-            f"{min(claim.undeclared or claim.sides.atoms(RandomVariable), key=str)} is not declared"
-        )
+        raise Undecided(f"{min(claim.undeclared, key=str)} is not declared")
     if claim.sign == "=":
         gap = in_moments(in_expectations(claim.left - claim.right))
         if gap == 0 or factor_list(gap)[0] == 0:
             return Outcome("proved", "it follows from the linearity of expectation, for any variables")
-    witness, comparison = on_a_witness(claim, kind)
+    witness, comparison = on_a_witness(claim, "dependent")
     trials = _searched(comparison, list(comparison.general), generic=True)
     if (failure := _failure(trials)) is None:
         if not witness.is_rich or len(trials) < 10:
             raise Undecided("no counterexample was found, but few laws could be tried")
         return Outcome("confirmed", f"it holds for each of {len(trials)} small laws")
-    if claim.undeclared != claim.sides.atoms(RandomVariable) and claim.undeclared:
+    if claim.undeclared != claim.sides.atoms(RandomVariable):
         raise Undecided(f"{min(claim.undeclared, key=str)} is not declared")
     if found := _with_strangers(link, claim):
         return found

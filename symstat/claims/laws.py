@@ -41,7 +41,7 @@ def of_a_law(link: Link, left: Node, right: Node) -> Outcome:
     fixed = dict(link.conventions).get(law.key, 0 if law.key == "Normal" else None)
     for reading in range(len(law.readings)) if fixed is None else [fixed]:
         stated = reader.law_text(law, REFERENCE, reading)
-        conditions = tuple(part for node in link.conditions for part in conjuncts(reader.condition(node)))
+        conditions = reader.conditions(link.conditions)
         with suppress(ModelError):
             claim = Claim(
                 subject, "=", subject, conditions, f"{link.given}; {REFERENCE} ~ {stated}", reader.notes
@@ -128,7 +128,7 @@ def displayed_law(link: Link, name: str, point: str, form: str, formula: Node) -
         parameter(name.lower()),
     )
     value = reader.value(formula)
-    conditions = [part for node in link.conditions for part in conjuncts(reader.condition(node))]
+    conditions = reader.conditions(link.conditions)
     support = [c for c in conditions if c.has(x) and not c.has(sp.oo, -sp.oo)]
     cases = [(v, sp.And(case, *support)) for v, case in branches(value) if v != 0]
     if any(whole_subject(part) == x for _, case in cases for part in conjuncts(case)):

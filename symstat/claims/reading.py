@@ -1,6 +1,6 @@
 """What the letters of a LaTeX formula mean under a model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any, Self
@@ -9,7 +9,7 @@ import sympy as sp
 from sympy import Basic, Expr, S
 
 from symstat.claims.families import Written
-from symstat.core.build import apply, parameter, relation, symbols_in, whole
+from symstat.core.build import apply, conjuncts, parameter, relation, symbols_in, whole
 from symstat.core.nodes import (
     Event,
     Observation,
@@ -59,9 +59,6 @@ class Letters(Reader):
     """The position of a decimal that is to be read as one more in its last place."""
     notes: Notes = field(default_factory=Notes)
 
-    def binding(self, meanings: Mapping[str, Basic]) -> Self:
-        return replace(self, meanings={**self.meanings, **meanings})
-
     @property
     def main(self) -> RandomVariable | None:
         """The variable that is meant where none is named."""
@@ -75,6 +72,9 @@ class Letters(Reader):
 
     def declares(self, name: str) -> bool:
         return isinstance(self.meanings.get(name), RandomVariable) and name in self.model.reader.meanings
+
+    def conditions(self, nodes: Iterable[Node]) -> tuple[Basic, ...]:
+        return tuple(part for node in nodes for part in conjuncts(self.condition(node)))
 
     def _number(self, node: Node) -> Expr:
         unit = S(10) ** Decimal(node.text).as_tuple().exponent if node.position == self.nudged else 0

@@ -9,7 +9,16 @@ from sympy import Basic, Expr, S
 
 from symstat.checking.definitions import Definitions
 from symstat.claims.outcome import Undecided
-from symstat.core.build import NOT_FINITE, arms, parameter, rebuild, substitute, symbols_in, whole
+from symstat.core.build import (
+    NOT_FINITE,
+    arms,
+    parameter,
+    parameters_in,
+    rebuild,
+    substitute,
+    symbols_in,
+    whole,
+)
 from symstat.core.errors import Declined, ModelError, SymstatError
 from symstat.core.facts import Split
 from symstat.core.memo import memo
@@ -18,7 +27,6 @@ from symstat.core.nodes import (
     Integral,
     Limit,
     Quantity,
-    RandomVariable,
     Sum,
     outermost,
     random_variables,
@@ -147,12 +155,9 @@ class Resolver:
         if quantity.name in ON_THE_SUPPORT:
             if inner := [case for value, case in cases if value not in (S.Zero, S.One)]:
                 self.support.append(sp.Or(*inner))
-            own = symbols_in(quantity) - set(map(parameter, self.model.reader.names))
+            own = parameters_in(quantity) - set(map(parameter, self.model.reader.names))
             self.support += [
-                whole(s)
-                for s in own
-                if not isinstance(s, RandomVariable)
-                and any(f.args[0] == s for f in found.atoms(sp.floor, sp.ceiling))
+                whole(s) for s in own if any(f.args[0] == s for f in found.atoms(sp.floor, sp.ceiling))
             ]
 
 

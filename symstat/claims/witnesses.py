@@ -12,7 +12,6 @@ from symstat.core.nodes import Event, Quantity, RandomVariable, random_variables
 from symstat.core.ring import expanded
 
 MOST_VARIABLES = 5
-KINDS = ("dependent", "independent", "disjoint")
 Outcome = Mapping[Basic, Basic]
 
 

@@ -18,13 +18,13 @@ from sympy import Basic
 
 from symstat.checking.definitions import Definitions
 from symstat.codegen.stable import Stable, in_basic_functions
-from symstat.core.build import INDEX, NOT_FINITE, symbols_in
+from symstat.core.build import INDEX, NOT_FINITE, parameters_in, symbols_in
 from symstat.core.codec import decode, encode
 from symstat.core.errors import DataError, ModelError, SymstatError
 from symstat.core.facts import Facts
 from symstat.core.keywords import keyword_for
 from symstat.core.law import Distribution
-from symstat.core.nodes import Binder, Quantity, RandomVariable
+from symstat.core.nodes import Binder, Quantity
 from symstat.core.text import text
 from symstat.core.trace import Trace
 from symstat.numeric.evaluate import evaluate, exact
@@ -145,9 +145,7 @@ def _restored(trace: bytes) -> Compiled:
 
 
 def _names(expr: Basic) -> set[str]:
-    return {
-        s.name for s in symbols_in(expr) if not isinstance(s, RandomVariable) and not s.name.startswith("#")
-    }
+    return {s.name for s in parameters_in(expr) if not s.name.startswith("#")}
 
 
 def _rows(columns: Columns, chosen: Any) -> Columns:

@@ -44,6 +44,11 @@ def symbols_in(expr: Basic) -> frozenset[Basic]:
     return frozenset().union(*map(symbols_in, expr.args))
 
 
+def parameters_in(expr: Basic) -> set[Basic]:
+    """Its symbols that are not random."""
+    return {symbol for symbol in symbols_in(expr) if not isinstance(symbol, RandomVariable)}
+
+
 def depends(expr: Basic, variable: Basic) -> bool:
     return variable in symbols_in(expr)
 

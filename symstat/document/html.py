@@ -5,7 +5,7 @@ from collections import Counter
 from html import escape
 from urllib.parse import quote
 
-from symstat.document.mathml import aligned, for_browsers
+from symstat.document.mathml import for_browsers
 from symstat.document.nodes import ALIGNMENTS, Node, Writer, plain
 
 
@@ -60,9 +60,6 @@ class Html(Writer):
     def on_display(self, part: Node) -> str:
         shown = f'<div class="display">{for_browsers(part.text, display=True)}</div>'
         return f'<div class="formula" data-latex="{escape(part.text)}">{shown}</div>'
-
-    def on_equations(self, part: Node) -> str:
-        return self.on_display(Node("display", aligned(part.text)))
 
     def on_listing(self, part: Node) -> str:
         return f"<pre>{self.on_code(part)}</pre>"

@@ -5,7 +5,6 @@ import textwrap
 from itertools import count
 from urllib.parse import quote
 
-from symstat.document.mathml import aligned
 from symstat.document.nodes import Node, Writer
 
 RULES = {"l": "---", "c": ":-:", "r": "--:"}
@@ -58,9 +57,6 @@ class Markdown(Writer):
 
     def on_display(self, part: Node) -> str:
         return f"$$\n{_inert(part.text)}\n$$"
-
-    def on_equations(self, part: Node) -> str:
-        return self.on_display(Node("display", aligned(part.text)))
 
     def on_listing(self, part: Node) -> str:
         ticks = _ticks(part.text, 3)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from symstat.document.mathml import signs
+from symstat.document.mathml import aligned, signs
 
 DISPLAYS = ("display", "equations")
 ALIGNMENTS = {"l": "left", "c": "center", "r": "right"}
@@ -57,6 +57,9 @@ class Writer:
 
     def blocks(self, nodes: Iterable[Node]) -> str:
         return "\n\n".join(map(self.one, nodes))
+
+    def on_equations(self, part: Node) -> str:
+        return self.one(Node("display", aligned(part.text)))
 
     def on_worked(self, part: Node) -> str:
         return self.blocks(part.children)

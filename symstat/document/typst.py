@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote
 
-from symstat.document.mathml import aligned, is_short
+from symstat.document.mathml import is_short
 from symstat.document.nodes import ALIGNMENTS, DISPLAYS, Node, Writer
 from symstat.document.typst_math import displayed, inline, string
 
@@ -69,9 +69,6 @@ class Typst(Writer):
 
     def on_display(self, part: Node) -> str:
         return f"#shown[{displayed(part.text)}]"
-
-    def on_equations(self, part: Node) -> str:
-        return self.on_display(Node("display", aligned(part.text)))
 
     def on_listing(self, part: Node) -> str:
         return f"#raw({string(part.text)}, block: true)"

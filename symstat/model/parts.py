@@ -29,6 +29,11 @@ def span(part: Part, x: Expr, facts: Facts) -> Interval:
     return (Interval if isinstance(part, Stretch) else Integers)(x, part.lo, part.hi, facts)
 
 
+def inside_of(part: Part, x: Expr, facts: Facts) -> Facts:
+    """What is known while x is within a part."""
+    return facts if isinstance(part, Atom) else span(part, x, facts).inside
+
+
 def present(law: Law, facts: Facts) -> Iterator[Part]:
     """The parts that the law has in this case."""
     for part in law.substituted(dict(facts.values)).parts if facts.values else law.parts:

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from typing import Self
 
 import sympy as sp
 from sympy import Basic, Expr, S
@@ -57,7 +58,7 @@ class Reader:
     meanings: Mapping[str, Basic] = field(default_factory=dict)
     samples: frozenset[Basic] = frozenset()
 
-    def binding(self, meanings: Mapping[str, Basic]) -> "Reader":
+    def binding(self, meanings: Mapping[str, Basic]) -> Self:
         return replace(self, meanings={**self.meanings, **meanings})
 
     def anything(self, node: Node) -> Basic:

@@ -19,7 +19,7 @@ from symstat.core.law import Atom, Law, Part
 from symstat.core.network import sources
 from symstat.core.nodes import Binder, Quantity, RandomVariable
 from symstat.core.text import text
-from symstat.model.parts import disjoint, span
+from symstat.model.parts import disjoint, inside_of, span
 from symstat.quantities.distribution import subject_law
 from symstat.quantities.solver import Method, Solver
 
@@ -33,13 +33,9 @@ def _smooth_law(solver: Solver, quantity: Quantity, facts: Facts) -> Law:
     return Law(law.x, tuple(disjoint(law, facts)))
 
 
-def _inside(part: Part, x: Expr, facts: Facts) -> Facts:
-    return facts if isinstance(part, Atom) else span(part, x, facts).inside
-
-
 def _logarithm(formula: Expr, part: Part, x: Expr, facts: Facts) -> Expr:
     """The logarithm of a product as a sum, keeping each sum inside it as the model wrote it."""
-    inside = _inside(part, x, facts)
+    inside = inside_of(part, x, facts)
     powers = [factor.as_base_exp() for factor in sp.Mul.make_args(refine(formula, inside))]
     if isinstance(part, Atom):
         return sp.log(formula)

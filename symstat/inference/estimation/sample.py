@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import combinations
 
 import sympy as sp
-from sympy import Basic, Expr, S, oo
+from sympy import Basic, Expr, S
 
 from symstat.calculus.refine import refine
 from symstat.core.build import INFINITE, conjuncts, depends, relation, substitute, symbols_in, whole_subject
@@ -22,7 +22,7 @@ from symstat.core.step import Step
 from symstat.core.text import text
 from symstat.core.trace import Trace
 from symstat.model.build import Model, build_model
-from symstat.model.parts import present, span
+from symstat.model.parts import hull, inside_of, present
 from symstat.quantities import METHODS
 from symstat.quantities.distribution import subject_law
 from symstat.quantities.preparing import PREPARATIONS
@@ -58,7 +58,7 @@ class Sample:
         return not symbols_in(expr).isdisjoint(self.unknown)
 
     def inside(self, part: Part) -> Facts:
-        return self.facts if isinstance(part, Atom) else span(part, self.x, self.facts).inside
+        return inside_of(part, self.x, self.facts)
 
     @cached_property
     def logarithms(self) -> tuple[Expr, ...]:
@@ -83,11 +83,7 @@ class Sample:
     @cached_property
     def ends(self) -> tuple[Expr, Expr]:
         """Of the support, as far as they can be told."""
-        lows, highs = [p.lo for p in self.law.parts], [p.hi for p in self.law.parts]
-        return (
-            next((a for a in lows if all(self.facts.at_most(a, b) for b in lows)), -oo),
-            next((a for a in highs if all(self.facts.at_most(b, a) for b in highs)), oo),
-        )
+        return hull(self.law, self.facts)
 
     def moves_support(self, theta: Expr) -> bool:
         return depends(sp.Tuple(*self.ends), theta)
